@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+/// Every bound on input, far above what real shaders need. docs/limits.md lists them for users.
+/// Those on depth are what keep recursion inside a 1 MB thread stack.
+namespace tepui::limits {
+
+constexpr uint32_t errors = 200;
+constexpr uint32_t warnings = 1000;
+
+/// A GLSL file with all that it includes, or a SPIR-V module.
+constexpr uint32_t source_bytes = 32 << 20;
+
+/// Statements within statements, brackets within brackets, and types within types, in source.
+constexpr uint32_t nesting = 256;
+
+/// The depths that the validator holds every producer of IR to. A deeper expression is cut by a
+/// temporary.
+constexpr uint32_t ir_statement_depth = 512;
+constexpr uint32_t ir_expression_depth = 512;
+
+/// Scalars in one value: a constant, or a variable outside a buffer.
+constexpr uint32_t value_components = 1 << 20;
+
+} // namespace tepui::limits

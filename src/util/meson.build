@@ -1,0 +1,5 @@
+core_sources += files(
+  'arena.cpp',
+  'diagnostics.cpp',
+  'source_map.cpp',
+)

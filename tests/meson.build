@@ -1,0 +1,27 @@
+gtest = dependency('gtest', main: true)
+
+# One executable, so that shared support code is compiled and linked once.
+test_sources = []
+test_dependencies = [core, gtest]
+test_arguments = [
+  '-DTEPUI_SOURCE_DIRECTORY="@0@"'.format(meson.project_source_root()),
+  '-DTEPUI_BUILD_DIRECTORY="@0@"'.format(meson.project_build_root()),
+]
+
+test_support = static_library(
+  'test-paths',
+  'support/paths.cpp',
+  cpp_args: test_arguments,
+  include_directories: source_includes,
+)
+test_sources += files('support/files.cpp')
+
+subdir('util')
+
+unit_tests = executable(
+  'unit-tests',
+  test_sources,
+  link_with: test_support,
+  dependencies: test_dependencies,
+)
+test('unit', unit_tests, protocol: 'gtest', timeout: 900)
