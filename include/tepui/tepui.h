@@ -1,0 +1,2 @@
+/* Tepui's C API. */
+#pragma once
