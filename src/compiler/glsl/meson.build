@@ -1,2 +1,4 @@
 core_sources += files(
+  'language.cpp',
+  'token.cpp',
 )
