@@ -1,5 +1,6 @@
 core_sources += files(
   'arena.cpp',
   'diagnostics.cpp',
+  'named_enum.cpp',
   'source_map.cpp',
 )

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compiler/ir/shader.h"
+
+#include <bitset>
+
+namespace tepui {
+
+class diagnostics;
+
+/// What a target wants done in the tree.
+struct lowering_options {
+   /// Operations that the target lacks, to be rewritten in simpler ones. lower_operations.cpp lists
+   /// those that can be.
+   std::bitset<opcode_count> expanded_operations;
+   /// Divide texture coordinates by the projector.
+   bool expands_projection = true;
+   /// Compute these built-ins from the workgroup's id and size and the local invocation id.
+   bool derives_invocation_ids = true;
+   /// Clamp indices into variables and shared memory. Buffers are the target's to guard, since
+   /// hardware does it for nothing.
+   bool clamps_indices = false;
+};
+
+/// Brings a vertex, fragment or compute shader that has no calls or specialization constants to the
+/// lowered level of docs/ir.md. What cannot be lowered is an error that names it.
+void lower(ir_shader &shader, const lowering_options &options, diagnostics &log);
+
+/// Between two lowered stages: forwards constant and repeated outputs into the consumer, and drops
+/// the outputs that it does not read. Optimise both afterwards if this returns true.
+bool optimize_varyings(ir_shader &producer, ir_shader &consumer);
+
+/// Renumbers the varyings between two lowered stages so that they fill the fewest locations.
+void pack_varyings(ir_shader &producer, ir_shader &consumer);
+
+} // namespace tepui

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "compiler/passes/lowering.h"
+#include "compiler/targets/pipeline_state.h"
+
+namespace tepui {
+
+class diagnostics;
+
+struct code_request {
+   /// A processor as LLVM names it.
+   std::string_view target;
+   const pipeline_state *state = nullptr;
+   bool optimizes = false;
+   bool wants_assembly = false;
+   bool wants_llvm_ir = false;
+   /// `instructions` takes decoding the code.
+   bool wants_statistics = false;
+};
+
+struct code_statistics {
+   uint32_t instructions = 0;
+   /// Without the padding at the end.
+   uint32_t code_bytes = 0;
+   uint32_t wave_size = 0;
+   uint32_t scalar_registers = 0;
+   uint32_t vector_registers = 0;
+   uint32_t spills = 0;
+   uint32_t scratch_bytes = 0;
+   uint32_t shared_bytes = 0;
+   uint32_t waves_per_simd = 0;
+};
+
+struct generated_code {
+   /// An ELF object.
+   std::string object;
+   /// Bare machine code, ready to upload.
+   std::string code;
+   std::string assembly;
+   std::string llvm_ir;
+   code_statistics statistics;
+};
+
+/// What the code-generation module offers. It holds all that needs LLVM, so it is loaded on first
+/// use. Any thread may call it.
+class code_generator {
+public:
+   /// Every name that code_request::target can be.
+   virtual std::span<const std::string_view> targets() const = 0;
+   virtual lowering_options lowering(std::string_view target,
+                                     const pipeline_state &state) const = 0;
+   /// Takes a lowered shader. What the target cannot do is an error that names it.
+   virtual generated_code generate(ir_shader &shader, const code_request &request,
+                                   diagnostics &log) const = 0;
+
+protected:
+   ~code_generator() = default;
+};
+
+/// The one symbol that libtepui-codegen.so exports.
+extern "C" const code_generator *tepui_code_generator();
+
+} // namespace tepui
