@@ -1,2 +1,3 @@
 core_sources += files(
+  'call_graph.cpp',
 )
