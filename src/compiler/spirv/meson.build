@@ -1,2 +1,16 @@
+spirv_headers = dependency('SPIRV-Headers')
+core_dependencies += spirv_headers
+spirv_grammars = spirv_headers.get_variable('includedir') / 'spirv' / 'unified1'
+
+core_sources += custom_target(
+  input: [
+    spirv_grammars / 'spirv.core.grammar.json',
+    spirv_grammars / 'extinst.glsl.std.450.grammar.json',
+  ],
+  output: 'spirv_grammar.inc',
+  command: [find_program('generate_grammar.py'), '@INPUT@', '@OUTPUT@'],
+)
+
 core_sources += files(
+  'grammar.cpp',
 )
