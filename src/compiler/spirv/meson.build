@@ -13,4 +13,5 @@ core_sources += custom_target(
 
 core_sources += files(
   'grammar.cpp',
+  'mapping.cpp',
 )
