@@ -2,7 +2,7 @@ gtest = dependency('gtest', main: true)
 
 # One executable, so that shared support code is compiled and linked once.
 test_sources = []
-test_dependencies = [core, gtest]
+test_dependencies = [core, gtest, dependency('vulkan')]
 test_arguments = [
   '-DTEPUI_SOURCE_DIRECTORY="@0@"'.format(meson.project_source_root()),
   '-DTEPUI_BUILD_DIRECTORY="@0@"'.format(meson.project_build_root()),
@@ -14,7 +14,7 @@ test_support = static_library(
   cpp_args: test_arguments,
   include_directories: source_includes,
 )
-test_sources += files('support/files.cpp')
+test_sources += files('support/files.cpp', 'support/vulkan_runner.cpp')
 
 subdir('util')
 
