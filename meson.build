@@ -32,6 +32,39 @@ fmt = dependency('fmt')
 threads = dependency('threads')
 
 subdir('src')
+
+# What users touch is at the top of the build folder, and finds the rest from wherever it is.
+libtepui = shared_library(
+  'tepui',
+  c_api_sources,
+  cpp_args: '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: core,
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + c_api_exports,
+  link_depends: c_api_exports,
+  version: meson.project_version(),
+  install: true,
+  install_rpath: '$ORIGIN/tepui',
+)
+tepui = declare_dependency(link_with: libtepui, include_directories: 'include')
+meson.override_dependency('tepui', tepui)
+install_headers('include/tepui/tepui.h', subdir: 'tepui')
+import('pkgconfig').generate(
+  name: 'Tepui',
+  filebase: 'tepui',
+  description: 'Compiles GLSL and SPIR-V to SPIR-V or GPU machine code',
+  libraries: ['-L${libdir}', '-ltepui'],
+)
+
+installed_libraries = '$ORIGIN/..' / get_option('libdir')
+tepuic = executable(
+  'tepuic',
+  tepuic_sources,
+  dependencies: [tepui, core],
+  install: true,
+  install_rpath: installed_libraries + ':' + installed_libraries / 'tepui',
+)
+
 if get_option('tests')
   subdir('tests')
 endif

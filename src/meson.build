@@ -8,6 +8,8 @@ subdir('compiler/glsl')
 subdir('compiler/spirv')
 subdir('compiler/analysis')
 subdir('compiler/passes')
+subdir('compiler/api')
+subdir('tools')
 
 core_library = shared_library(
   'tepui-core',

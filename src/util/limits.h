@@ -12,6 +12,9 @@ constexpr uint32_t warnings = 1000;
 /// A GLSL file with all that it includes, or a SPIR-V module.
 constexpr uint32_t source_bytes = 32 << 20;
 
+/// `@FILE` arguments in one command of tepuic, counting those within such files.
+constexpr uint32_t response_files = 1000;
+
 /// Statements within statements, brackets within brackets, and types within types, in source.
 constexpr uint32_t nesting = 256;
 

@@ -1,0 +1,15 @@
+core_sources += files(
+  'code_module.cpp',
+  'compile.cpp',
+  'include_search.cpp',
+  'missing_parts.cpp',
+  'options.cpp',
+  'specialization_values.cpp',
+)
+
+# These are in libtepui.so, not in the core.
+c_api_sources = files(
+  'c_api.cpp',
+  'c_options.cpp',
+)
+c_api_exports = meson.current_source_dir() / 'exports.map'

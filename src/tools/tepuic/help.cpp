@@ -1,0 +1,66 @@
+#include "tools/tepuic/command.h"
+
+namespace tepui::tool {
+
+const char help_text[] = R"(tepuic - compile GLSL or SPIR-V to SPIR-V or GPU machine code
+
+Usage: tepuic [flags] file...
+
+A file is GLSL or SPIR-V by its content. '-' is standard input, and @FILE stands
+for the arguments in FILE.
+
+Examples:
+  tepuic -O blur.comp -o blur.spv
+  tepuic --target=gfx1030 -O -S -o - blur.comp
+  tepuic --target=gfx1030 -O --link --stats mesh.vert mesh.frag
+
+Output:
+  -o FILE                 Write to FILE, into a directory, or with '-' to standard output
+  -c                      Write a file for each input, named after it
+  -S                      Write assembly
+  -E                      Only preprocess, to standard output
+  --emit=ir|llvm|code     Write the tree IR, LLVM IR, or bare machine code
+  -mfmt=bin|c|num         Write a binary as it is, as a C initialiser, or as numbers
+  -fsyntax-only           Only check the input
+  --stats[=json]          Print instructions, registers and occupancy for each shader
+  --reflect               Print each shader's interface as JSON
+  --time                  Print the time of each phase
+  -M, -MM                 Only print a Make rule that lists the included files
+  -MD                     Compile, and write that rule to OUTPUT.d
+  -MF FILE, -MT TARGET    The rule's file and its target
+
+Target:
+  --target=T              spirv (the default), or an AMD processor such as gfx1030
+  --target-env=E          vulkan1.0 to vulkan1.3, or opengl
+  --target-spv=V          spv1.0 to spv1.6
+  -O, -Os, -O0            Optimise for speed, for size, or not at all (the default)
+  -g                      Keep names and source lines
+  --link                  The inputs are one pipeline: match and optimise across stages
+  --specialize=ID=VALUE   Set a specialization constant
+  --wave-size=32|64       Invocations in a wave
+  --robust-buffer-access  Make accesses outside a buffer harmless
+
+Language:
+  -DNAME[=VALUE]          Define a macro
+  -I DIRECTORY            Search DIRECTORY for included files
+  -std=VERSION            Override #version, as in 450, 330core or 310es
+  -x glsl                 The files that follow are GLSL, whatever their names
+  -fshader-stage=STAGE    The stage of the files that follow: vert, tesc, tese, geom, frag,
+                          comp, task, mesh, rgen, rint, rahit, rchit, rmiss or rcall
+  -fentry-point=NAME      The entry point of the SPIR-V files that follow
+  -fauto-bind-uniforms    Give a binding to each resource that has none
+  -fauto-map-locations    Give a location to each input and output that has none
+  -fKIND-binding-base [STAGE] N
+                          The lowest binding for KIND: ubo, ssbo, texture, sampler or image
+  -w, -Werror             Hide warnings, or make them errors
+
+Many shaders:
+  --batch=FILE            Each line of FILE holds one command's arguments, added to those given
+  -j[N]                   Use N threads, or one for each core
+
+  -h, --help, --version
+
+Exit status: 0 done, 1 the input has errors, 2 wrong usage or an I/O failure.
+)";
+
+} // namespace tepui::tool

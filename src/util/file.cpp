@@ -1,0 +1,42 @@
+#include "util/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace tepui {
+
+std::error_code read_descriptor(int descriptor, size_t limit, std::string &contents)
+{
+   contents.clear();
+   char block[16384];
+   while (contents.size() <= limit) {
+      const ssize_t count = read(descriptor, block, sizeof block);
+      if (count == 0)
+         break;
+      if (count > 0)
+         contents.append(block, count);
+      else if (errno != EINTR)
+         return {errno, std::generic_category()};
+   }
+   return {};
+}
+
+std::error_code read_file(const std::string &path, size_t limit, std::string &contents)
+{
+   const struct open_file {
+      int descriptor;
+      ~open_file()
+      {
+         if (descriptor >= 0)
+            close(descriptor);
+      }
+   } file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+
+   if (file.descriptor < 0)
+      return {errno, std::generic_category()};
+   return read_descriptor(file.descriptor, limit, contents);
+}
+
+} // namespace tepui
