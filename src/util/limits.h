@@ -15,6 +15,17 @@ constexpr uint32_t source_bytes = 32 << 20;
 /// `@FILE` arguments in one command of tepuic, counting those within such files.
 constexpr uint32_t response_files = 1000;
 
+/// Files within files, `#include` lines run, and bytes that they read (`#pragma once` or not).
+constexpr uint32_t include_depth = 200;
+constexpr uint32_t includes = 50000;
+constexpr uint32_t include_bytes = 512 << 20;
+
+constexpr uint32_t token_bytes = 65535;
+constexpr uint32_t macro_parameters = 256;
+
+/// Tokens that all the macro expansions of a compile may produce, intermediate ones included.
+constexpr uint32_t macro_tokens = 1 << 23;
+
 /// Statements within statements, brackets within brackets, and types within types, in source.
 constexpr uint32_t nesting = 256;
 

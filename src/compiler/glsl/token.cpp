@@ -88,6 +88,7 @@ std::string_view spelling_of(token_kind kind)
    case token_kind::stray: return "stray character";
    case token_kind::end_of_line: return "end of line";
    case token_kind::parameter: return "macro parameter";
+   case token_kind::end_of_macro: return "end of macro";
    }
    return {};
 }

@@ -20,6 +20,8 @@ struct identifier {
    uint16_t keyword = 0;
    /// The preprocessor's: the name starts like a predefined macro, and has not been looked up.
    bool may_be_predefined = false;
+   /// The preprocessor's: tokens from this macro's body are being read.
+   bool is_expanding = false;
    macro *definition = nullptr;
 };
 
@@ -79,6 +81,8 @@ enum class token_kind : uint8_t {
    end_of_line,
    /// In the body of a macro; `length` says which.
    parameter,
+   /// Follows the expansion of the macro `name`.
+   end_of_macro,
 };
 
 /// "+=" for a punctuator; for other kinds a description, such as "end of file".

@@ -1,0 +1,3 @@
+test_sources += files(
+  'preprocessor_test.cpp',
+)
