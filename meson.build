@@ -65,6 +65,8 @@ tepuic = executable(
   install_rpath: installed_libraries + ':' + installed_libraries / 'tepui',
 )
 
+subdir('bench')
+subdir('examples')
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,0 +1,1 @@
+executable('compile-shader', 'compile_shader.c', dependencies: tepui)
