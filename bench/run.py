@@ -153,10 +153,9 @@ def totals(key: str, *tables: Rows) -> list[float]:
 
 
 def spirv_section(bench: Bench) -> None:
-    for flags, speed_goal, size_goal in (([], 5, None), (["-O"], 10, 1.05)):
-        level = flags[0] if flags else "-O0"
-        ours = bench.in_process("time-tepui", flags, bench.shaders)
-        theirs = bench.in_process("time-shaderc", flags, bench.shaders)
+    for level, speed_goal, size_goal in (("-O0", 5, None), ("-O", 10, 1.05)):
+        ours = bench.in_process("time-tepui", [level], bench.shaders)
+        theirs = bench.in_process("time-shaderc", [level], bench.shaders)
         our_ms, their_ms = totals("ms", ours, theirs)
         bench.report(f"{level}: speed / shaderc's", their_ms / our_ms,
                      f"{our_ms:.1f} ms against {their_ms:.1f} ms", at_least=speed_goal)
@@ -166,7 +165,7 @@ def spirv_section(bench: Bench) -> None:
 
 
 def process_section(bench: Bench) -> None:
-    def fastest_ms(compiler: str | Path, shader: str, output: Path) -> float:
+    def fastest_ms(compiler: str, shader: str, output: Path) -> float:
         def once() -> float:
             start = time.perf_counter()
             subprocess.run([compiler, "-O", "-w", bench.shader_folder / shader, "-o", output],
@@ -174,7 +173,7 @@ def process_section(bench: Bench) -> None:
             return (time.perf_counter() - start) * 1e3
         return min(once() for _ in range(bench.arguments.repeat))
 
-    tepuic = bench.program("tepuic")
+    tepuic = str(bench.program("tepuic"))
     chosen = bench.shaders[::max(1, len(bench.shaders) // 16)]
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = (statistics.mean(fastest_ms(compiler, shader, Path(folder, "out.spv"))
@@ -233,7 +232,7 @@ def code_section(bench: Bench) -> None:
                  f"{our_waves:.3f} waves against {their_waves:.3f}", at_least=1)
     bench.report("spills", sum(row["spills"] for row in usual + same_waves), "", at_most=0)
 
-    judged.sort(key=lambda row: theirs(row, "Code size") - row["code_bytes"])
+    judged.sort(key=lambda row: theirs(row, "Code size") - int(row["code_bytes"]))
     for row in judged[:bench.arguments.worst]:
         print(f"    {row['file']}: {row['code_bytes']} bytes against {theirs(row, 'Code size'):.0f}"
               f", {row['vgprs']} VGPRs against {theirs(row, 'VGPRs'):.0f}")
@@ -242,33 +241,32 @@ def code_section(bench: Bench) -> None:
 def scaling_section(bench: Bench) -> None:
     program = bench.program("bench/time-tepui")
 
-    def cost(text: str, flags: list[str], folder: Path) -> tuple[float, float]:
+    def cost(text: str, level: str, folder: Path) -> tuple[float, float]:
         (folder / "shape.comp").write_text(text)
-        timed, once = (bench.measure([program, *flags, f"--repeat={repeat}"], ["shape.comp"],
+        timed, once = (bench.measure([program, level, f"--repeat={repeat}"], ["shape.comp"],
                                      folder, timeout=60) for repeat in (bench.arguments.repeat, 1))
         if "shape.comp" not in timed:
             raise Failure("it does not compile")
         return timed["shape.comp"]["processor_ms"], once[""]["peak_kilobytes"] / 1024
 
-    def compare(name: str, flags: list[str], folder: Path) -> None:
+    def compare(name: str, level: str, folder: Path) -> None:
         # What the process holds for the least of shaders would hide the growth.
-        _, idle = cost(scaling.SHAPES[name](1), flags, folder)
-        small_ms, small_peak = cost(scaling.SHAPES[name](2000), flags, folder)
-        large_ms, large_peak = cost(scaling.SHAPES[name](20000), flags, folder)
+        _, idle = cost(scaling.SHAPES[name](1), level, folder)
+        small_ms, small_peak = cost(scaling.SHAPES[name](2000), level, folder)
+        large_ms, large_peak = cost(scaling.SHAPES[name](20000), level, folder)
         small, large = small_peak - idle, large_peak - idle
-        label = " ".join([name, *flags])
-        bench.report(f"{label}: time", large_ms / small_ms,
+        bench.report(f"{name} {level}: time", large_ms / small_ms,
                      f"{small_ms:.1f} to {large_ms:.1f} ms", at_most=13)
-        bench.report(f"{label}: memory", large / small, f"{small:.1f} to {large:.1f} MiB",
+        bench.report(f"{name} {level}: memory", large / small, f"{small:.1f} to {large:.1f} MiB",
                      at_most=13)
 
     with tempfile.TemporaryDirectory() as folder:
         for name in filter(re.compile(bench.arguments.shapes).search, scaling.SHAPES):
-            for flags in ([], ["-O"]):
+            for level in ("-O0", "-O"):
                 try:
-                    compare(name, flags, Path(folder))
+                    compare(name, level, Path(folder))
                 except (Failure, subprocess.SubprocessError) as error:
-                    bench.fail(f"{' '.join([name, *flags])}: {error}")
+                    bench.fail(f"{name} {level}: {error}")
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {

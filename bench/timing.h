@@ -29,14 +29,14 @@ inline settings read_settings(int argc, char **argv)
    settings result;
    for (const std::string &flag : std::vector<std::string>(argv + 1, argv + argc)) {
       const std::string value = flag.substr(flag.find('=') + 1);
-      if (flag == "-O")
-         result.optimizes = true;
+      if (flag == "-O" || flag == "-O0")
+         result.optimizes = flag == "-O";
       else if (flag.starts_with("--repeat="))
          result.repeat = std::max(1, std::stoi(value));
       else if (flag.starts_with("--target="))
          result.target = value;
       else
-         throw std::runtime_error("the flags are -O, --repeat=N and --target=T");
+         throw std::runtime_error("the flags are -O, -O0, --repeat=N and --target=T");
    }
    return result;
 }

@@ -1,1 +1,1 @@
-executable('compile-shader', 'compile_shader.c', dependencies: tepui)
+c_example = executable('compile-shader', 'compile_shader.c', dependencies: tepui)
