@@ -1,2 +1,15 @@
 core_sources += files(
+  'builder.cpp',
+  'evaluate.cpp',
+  'expression.cpp',
+  'layout.cpp',
+  'opcodes.cpp',
+  'scalar.cpp',
+  'shader.cpp',
+  'signature.cpp',
+  'statement.cpp',
+  'type_name.cpp',
+  'types.cpp',
+  'variable.cpp',
+  'visit.cpp',
 )

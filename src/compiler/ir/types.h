@@ -102,6 +102,8 @@ struct ir_member {
    const char *name = "";
    const ir_type *type = nullptr;
    ir_qualifiers qualifiers;
+   /// Among the structure's flattened components. ir_types sets it.
+   uint32_t first_component = 0;
 };
 
 /// Within one shader, equal types have equal addresses. Structures, references and subroutine types
