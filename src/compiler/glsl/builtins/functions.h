@@ -27,8 +27,9 @@ struct builtin_signature {
    bool needs_top_of_main;
    /// A call with constant arguments is a constant expression, where the version has such calls.
    bool can_be_constant;
-   /// Where it is in the tables.
+   /// Where it is in the tables, and whether it takes that row's optional last parameter.
    uint16_t row;
+   bool has_option = false;
 
    std::span<const ir_type *const> parameters() const { return {parameter_types, parameter_count}; }
 };
@@ -41,7 +42,7 @@ struct builtin_function {
    explicit operator bool() const { return row_count != 0; }
 };
 
-/// False if no dialect has it. One probe of a static hash table.
+/// False if no dialect has it. 
 builtin_function find_builtin_function(std::string_view name);
 
 struct builtin_argument {

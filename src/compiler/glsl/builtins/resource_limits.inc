@@ -1,6 +1,6 @@
 // What a shader or program may use. The values are at least what GLSL 4.60 and ES 3.20 promise.
 //
-// LIMIT(name in C++, name in GLSL, value, availability in variables.cpp)
+// LIMIT(name in C++, name in GLSL, value, availability in variable_table.h)
 // LIMIT3 is for an ivec3, and HIDDEN_LIMIT for one that shaders cannot name.
 
 #ifndef LIMIT

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "compiler/glsl/builtins/state_slots.h"
 #include "compiler/glsl/language.h"
 #include "compiler/ir/builder.h"
 
 namespace tepui::glsl {
+
+struct variable_row;
 
 /// The built-in interface blocks. Those with an instance name are arrays.
 enum class builtin_block : uint8_t {
@@ -94,16 +97,14 @@ public:
    ir_variable *declare(const builtin_declaration &declaration);
 
 private:
-   struct entry;
-
-   builtin_declaration describe(const entry &row);
-   const ir_type *type_of(const entry &row);
-   const ir_type *state_structure(unsigned index);
+   builtin_declaration describe(unsigned index);
+   const ir_type *type_of(const variable_row &row);
+   const ir_type *state_structure(gl_state state);
    std::span<const ir_member> block_members(builtin_block block);
 
    ir_shader &shader;
    const language &dialect;
-   const ir_type *state_structures[8] = {};
+   const ir_type *state_structures[unsigned(gl_state::sample_count) + 1] = {};
 };
 
 /// The value of a name, given that of its variable.
