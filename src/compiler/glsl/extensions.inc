@@ -51,6 +51,7 @@ EXTENSION(ARB_explicit_attrib_location, 110, 0, any)
 EXTENSION(ARB_explicit_uniform_location, 110, 0, any)
 EXTENSION(ARB_fragment_coord_conventions, 110, 0, any)
 EXTENSION(ARB_fragment_layer_viewport, 110, 0, any)
+EXTENSION(ARB_fragment_shader_interlock, 420, 0, spirv)
 EXTENSION(ARB_gpu_shader5, 110, 0, any)
 EXTENSION(ARB_gpu_shader_fp64, 110, 0, any)
 EXTENSION(ARB_gpu_shader_int64, 110, 0, any)
@@ -226,7 +227,9 @@ EXTENSION(EXT_samplerless_texture_functions, 140, 310, vulkan)
 EXTENSION(EXT_scalar_block_layout, 140, 310, vulkan)
 EXTENSION(EXT_shader_atomic_float, 450, 0, spirv)
 EXTENSION(EXT_shader_atomic_int64, 440, 0, spirv)
+EXTENSION(EXT_shader_realtime_clock, 400, 0, spirv)
 EXTENSION(EXT_terminate_invocation, 140, 310, spirv)
+EXTENSION(KHR_memory_scope_semantics, 140, 310, spirv)
 
 #undef EXTENSION
 #undef IMPLIES

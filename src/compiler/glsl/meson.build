@@ -1,4 +1,13 @@
 core_sources += files(
+  'builtins/condition.cpp',
+  'builtins/emit_memory.cpp',
+  'builtins/emit_texture.cpp',
+  'builtins/emit_value.cpp',
+  'builtins/functions.cpp',
+  'builtins/state_slots.cpp',
+  'builtins/texture_functions.cpp',
+  'builtins/value_functions.cpp',
+  'builtins/variables.cpp',
   'language.cpp',
   'preprocessor/dialect_directives.cpp',
   'preprocessor/directives.cpp',

@@ -51,10 +51,7 @@ struct condition {
    stage_mask exempt = 0;
    lifetime life = lifetime::lasting;
 
-   constexpr condition in(stage_mask where) const
-   {
-      return {first, second, where, exempt, life};
-   }
+   constexpr condition in(stage_mask where) const { return {first, second, where, exempt, life}; }
    constexpr condition with(const condition &other, stage_mask except = 0) const
    {
       return {first, other.first, stages, except, life};

@@ -3,8 +3,10 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr uint16_t ordering_bits = semantics_acquire | semantics_release | semantics_acquire_release;
-constexpr uint16_t model_bits = semantics_make_available | semantics_make_visible | semantics_volatile;
+constexpr uint16_t ordering_bits =
+   semantics_acquire | semantics_release | semantics_acquire_release;
+constexpr uint16_t model_bits =
+   semantics_make_available | semantics_make_visible | semantics_volatile;
 constexpr uint16_t storage_bits =
    semantics_buffer | semantics_shared | semantics_image | semantics_output;
 
@@ -23,10 +25,10 @@ bool has_workgroup(const builtin_call &call)
 memory_scope scope_argument(const builtin_call &call, unsigned index)
 {
    // By the value of gl_ScopeDevice and its like.
-   constexpr memory_scope scopes[] = {
-      memory_scope::none,       memory_scope::device,       memory_scope::workgroup,
-      memory_scope::subgroup,   memory_scope::invocation,   memory_scope::queue_family,
-      memory_scope::shader_call};
+   constexpr memory_scope scopes[] = {memory_scope::none,       memory_scope::device,
+                                      memory_scope::workgroup,  memory_scope::subgroup,
+                                      memory_scope::invocation, memory_scope::queue_family,
+                                      memory_scope::shader_call};
    const memory_scope scope = scopes[call.integer_argument(index, "scope", 1, 6).value_or(1)];
    const bool is_ray_tracing = stages::ray_tracing & stage_bit(call.dialect.stage);
    if ((scope == memory_scope::workgroup && !has_workgroup(call)) ||
@@ -81,11 +83,10 @@ ir_expression *emit_memory_atomic(opcode op, const builtin_call &call)
 {
    ir_expression *place = call.builder.as_path(call.argument(0));
    const ir_variable *variable = place->root_variable();
-   const bool is_shared_or_buffer =
-      variable ? variable->mode == variable_mode::storage_buffer ||
-                    variable->mode == variable_mode::shared ||
-                    variable->mode == variable_mode::task_payload
-               : place->is_in_memory();
+   const bool is_shared_or_buffer = variable ? variable->mode == variable_mode::storage_buffer ||
+                                                  variable->mode == variable_mode::shared ||
+                                                  variable->mode == variable_mode::task_payload
+                                             : place->is_in_memory();
    if (!is_shared_or_buffer || !place->is_path()) {
       call.log().error(call.arguments[0].at,
                        "the first argument of '{}' must be a buffer or shared variable", call.name);

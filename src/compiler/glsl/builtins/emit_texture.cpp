@@ -23,7 +23,8 @@ void unpack_coordinate(const texture_row &row, ir_builder &builder, texture_oper
 /// A constant in the range that the implementation takes. A gather may take any value instead.
 ir_expression *checked_offset(const texture_row &row, const builtin_call &call, unsigned index)
 {
-   constexpr gate variable_offsets{400, 320, {extension::ARB_gpu_shader5, extension::OES_gpu_shader5}};
+   constexpr gate variable_offsets{
+      400, 320, {extension::ARB_gpu_shader5, extension::OES_gpu_shader5}};
    const bool is_gather = row.op == opcode::gather;
    const bool may_vary =
       is_gather && !row.has(trait_offsets) && call.dialect.allows(variable_offsets);
@@ -39,8 +40,9 @@ ir_expression *checked_offset(const texture_row &row, const builtin_call &call, 
    constexpr int32_t most = resource_limits::max_program_texel_offset;
    for (const ir_scalar bits : offset->values()) {
       if (int32_t(bits) < least || int32_t(bits) > most) {
-         call.log().error(call.arguments[index].at, "the offset of '{}' must be from {} to {}, not {}",
-                          call.name, least, most, int32_t(bits));
+         call.log().error(call.arguments[index].at,
+                          "the offset of '{}' must be from {} to {}, not {}", call.name, least,
+                          most, int32_t(bits));
          break;
       }
    }

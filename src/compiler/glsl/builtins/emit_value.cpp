@@ -135,7 +135,8 @@ ir_expression *emit_reduction(const recipe &how, const builtin_call &call)
                                                                     : opcode::not_equal;
    }
    if (call.arguments.size() > 1) {
-      reduction.cluster_size = uint8_t(call.integer_argument(1, "cluster size", 1, 128).value_or(1));
+      reduction.cluster_size =
+         uint8_t(call.integer_argument(1, "cluster size", 1, 128).value_or(1));
       if (!std::has_single_bit(reduction.cluster_size)) {
          call.log().error(call.arguments[1].at, "the cluster size of '{}' must be a power of two",
                           call.name);
@@ -171,7 +172,8 @@ ir_expression *emit_with_payload(const recipe &how, const builtin_call &call)
    if (!location)
       return nullptr;
    const bool is_ray = how.op == opcode::trace_ray;
-   const variable_mode outgoing = is_ray ? variable_mode::ray_payload : variable_mode::callable_data;
+   const variable_mode outgoing =
+      is_ray ? variable_mode::ray_payload : variable_mode::callable_data;
    const variable_mode incoming =
       is_ray ? variable_mode::incoming_ray_payload : variable_mode::incoming_callable_data;
    for (ir_variable *variable : call.builder.shader.variables) {

@@ -109,11 +109,9 @@ builtin_result builtin_functions::call(const builtin_signature &signature,
 {
    const builtin_call call{builder,   dialect,   scope, name_of_row(signature.row),
                            signature, arguments, at};
-   if (!dialect.warned.is_empty()) {
-      const extension culprit = deciding_condition(signature, dialect).warning(dialect);
-      if (culprit != extension::none)
-         call.log().warning(at, "'{}' uses the extension {}", call.name, name_of(culprit));
-   }
+   const extension culprit = deciding_condition(signature, dialect).warning(dialect);
+   if (culprit != extension::none)
+      call.log().warning(at, "'{}' uses the extension {}", call.name, name_of(culprit));
 
    const uint32_t errors_before = call.log().error_count();
    const builtin_result result =
@@ -167,7 +165,8 @@ ir_expression *builtin_call::constant_argument(unsigned index, std::string_view 
 {
    ir_expression *constant = as_constant(argument(index), builder);
    if (!constant)
-      log().error(arguments[index].at, "the {} of '{}' must be a compile-time constant", what, name);
+      log().error(arguments[index].at, "the {} of '{}' must be a compile-time constant", what,
+                  name);
    return constant;
 }
 

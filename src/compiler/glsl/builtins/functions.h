@@ -42,7 +42,7 @@ struct builtin_function {
    explicit operator bool() const { return row_count != 0; }
 };
 
-/// False if no dialect has it. 
+/// False if no dialect has it.
 builtin_function find_builtin_function(std::string_view name);
 
 struct builtin_argument {

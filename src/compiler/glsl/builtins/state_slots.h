@@ -4,8 +4,8 @@
 
 namespace tepui::glsl {
 
-/// The tokens of an ir_state_slot are a gl_state, an array index (a light, texture unit or plane), a
-/// row (one vec4 of that state, or a matrix's column) and a variant.
+/// The tokens of an ir_state_slot are a gl_state, an array index (a light, texture unit or plane),
+/// a row (one vec4 of that state, or a matrix's column) and a variant.
 ///
 /// The rows of each structure are in state_slots.cpp.
 TEPUI_NAMED_ENUM(gl_state, none,

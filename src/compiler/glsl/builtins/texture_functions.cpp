@@ -9,8 +9,8 @@ namespace words {
 using namespace when;
 using op = opcode;
 
-/// Four bits for each dimension: plain, arrayed, then both again as shadow or multisampled. Only two
-/// dimensions can be multisampled, and those get a place of their own.
+/// Four bits for each dimension: plain, arrayed, then both again as shadow or multisampled. Only
+/// two dimensions can be multisampled, and those get a place of their own.
 constexpr unsigned shape_index(const image_shape &shape)
 {
    if (shape.is_multisampled && shape.dimension == image_dimension::d2)
@@ -88,8 +88,9 @@ constexpr condition sparse = by(ARB_sparse_texture2);
 constexpr condition clamp = by(ARB_sparse_texture_clamp);
 constexpr condition image_atomics =
    from(420, 320, ARB_shader_image_load_store, OES_shader_image_atomic);
-constexpr condition float_exchange = from(450, 320, ARB_ES3_1_compatibility, OES_shader_image_atomic,
-                                          NV_shader_atomic_float, EXT_shader_atomic_float);
+constexpr condition float_exchange =
+   from(450, 320, ARB_ES3_1_compatibility, OES_shader_image_atomic, NV_shader_atomic_float,
+        EXT_shader_atomic_float);
 constexpr condition gpu_shader4 = by(EXT_gpu_shader4);
 constexpr condition texture_array = by(EXT_texture_array, EXT_gpu_shader4);
 constexpr condition explicit_lod = from(130, never, ARB_shader_texture_lod, EXT_gpu_shader4);
@@ -176,7 +177,8 @@ void add_sampling_parameters(const texture_row &row, const image_shape &shape,
                              texture_parameters &result)
 {
    const ir_type *number = scalar_type(base_type::float32);
-   // The reference value joins the coordinate where there is room, but never before the third place.
+   // The reference value joins the coordinate where there is room, but never before the third
+   // place.
    unsigned components = shape.coordinate_components();
    const bool holds_reference = shape.is_shadow && row.op == opcode::sample && components < 4;
    if (holds_reference)
@@ -308,7 +310,8 @@ void find_for_texture(unsigned number, const ir_type *texture, const overload_se
    }
 
    for (unsigned option = 0; option <= unsigned(parameters.ends_in_option); option++) {
-      signature.parameter_count = uint8_t(1 + parameters.count - parameters.ends_in_option + option);
+      signature.parameter_count =
+         uint8_t(1 + parameters.count - parameters.ends_in_option + option);
       if (search.arguments && search.arguments->size() != signature.parameter_count)
          continue;
       if (!search.ignores_conditions && unmet_condition(row, *texture, option, search.dialect))
@@ -327,7 +330,8 @@ void find_for_texture(unsigned number, const ir_type *texture, const overload_se
 void list_row(unsigned number, const overload_search &search)
 {
    const texture_row &row = row_at(number);
-   uint32_t shapes = row.shapes & (search.ignores_conditions ? ~0U : words::shapes_in(search.dialect));
+   uint32_t shapes =
+      row.shapes & (search.ignores_conditions ? ~0U : words::shapes_in(search.dialect));
    for (; shapes != 0; shapes &= shapes - 1) {
       image_shape shape = words::shape_at(std::countr_zero(shapes));
       const bool has_integers = !shape.is_shadow && shape.dimension != image_dimension::external;
@@ -335,7 +339,8 @@ void list_row(unsigned number, const overload_search &search)
          shape.texel = texel;
          if (!is_float(texel) && !has_integers)
             continue;
-         const base_type kind = row.has(trait_image) ? base_type::image : base_type::sampled_texture;
+         const base_type kind =
+            row.has(trait_image) ? base_type::image : base_type::sampled_texture;
          find_for_texture(number, search.types.opaque(kind, shape), search);
          if (search.dialect.is_vulkan() && has_integers)
             find_for_texture(number, search.types.opaque(base_type::texture, shape), search);
@@ -377,7 +382,8 @@ row_range texture_functions::find(std::string_view name)
 
 row_range texture_functions::range_at(unsigned first)
 {
-   return first - first_row < table.size ? numbered(table.range_at(first - first_row)) : row_range{};
+   return first - first_row < table.size ? numbered(table.range_at(first - first_row))
+                                         : row_range{};
 }
 
 std::string_view texture_functions::name(unsigned row)

@@ -134,8 +134,7 @@ constexpr condition varying_vectors = vector_limits.only(lifetime::not_in_es_300
 constexpr condition texel_offsets = from(130, 300, ARB_shading_language_420pack);
 constexpr condition max_samples = from(450, 320, OES_sample_variables, ARB_ES3_1_compatibility);
 constexpr condition geometry = from(150, 320, OES_geometry_shader);
-constexpr condition tessellation =
-   from(400, 320, ARB_tessellation_shader, OES_tessellation_shader);
+constexpr condition tessellation = from(400, 320, ARB_tessellation_shader, OES_tessellation_shader);
 constexpr condition geometry_if_es = from(110, 320, OES_geometry_shader);
 constexpr condition tessellation_if_es = from(110, 320, OES_tessellation_shader);
 constexpr condition geometry_counters = counters.with(geometry_if_es);

@@ -86,8 +86,8 @@ std::span<const ir_member> builtin_variables::block_members(builtin_block block)
    for (unsigned i = 0; i < table.size; i++) {
       const variable_row &row = table[i];
       if (row.block == block && !row.is_block_instance() && row.available.holds(dialect)) {
-         members.push_back(
-            {shader.memory().copy_string(table.name(i)), type_of(row), qualifiers_of(row, dialect)});
+         members.push_back({shader.memory().copy_string(table.name(i)), type_of(row),
+                            qualifiers_of(row, dialect)});
       }
    }
    return shader.memory().copy_array(members);
