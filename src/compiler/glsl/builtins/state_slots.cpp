@@ -96,8 +96,10 @@ const ir_type *make_state_structure(gl_state state, bool is_es, ir_types &types)
    for (const state_member &member : members) {
       if (member.state != state)
          continue;
-      fields.emplace_back() = {member.name, vector_type(base_type::float32, member.components)};
-      fields.back().qualifiers.precision = is_es ? precision_level::highp : precision_level::none;
+      ir_member &field = fields.emplace_back();
+      field.name = member.name;
+      field.type = vector_type(base_type::float32, member.components);
+      field.qualifiers.precision = is_es ? precision_level::highp : precision_level::none;
    }
    for (const state_structure &structure : structures) {
       if (structure.state == state)
