@@ -37,4 +37,7 @@ constexpr uint32_t ir_expression_depth = 512;
 /// Scalars in one value: a constant, or a variable outside a buffer.
 constexpr uint32_t value_components = 1 << 20;
 
+/// Locations of one stage's inputs, or of its outputs.
+constexpr uint32_t interface_locations = 1 << 16;
+
 } // namespace tepui::limits

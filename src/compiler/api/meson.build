@@ -4,6 +4,7 @@ core_sources += files(
   'include_search.cpp',
   'missing_parts.cpp',
   'options.cpp',
+  'reflection.cpp',
   'specialization_values.cpp',
 )
 

@@ -124,6 +124,7 @@ glsl::link_options link_options_for(const compile_options &options)
    glsl::link_options result;
    result.assigns_bindings = options.has(TEPUI_FLAG_AUTO_BINDINGS);
    result.assigns_locations = options.has(TEPUI_FLAG_AUTO_LOCATIONS);
+   result.is_separable = !options.has(TEPUI_FLAG_LINK);
    for (const tepui_binding_base &base : options.binding_bases) {
       for (unsigned stage = 0; stage < std::size(stage_table); stage++) {
          if (!base.stage || from_public_stage(base.stage) == shader_stage(stage))

@@ -178,8 +178,9 @@ std::string global_difference(const ir_variable &first, const ir_variable &secon
    if (!types_agree(first.type, second.type)) {
       const std::string left = type_name(first.type);
       const std::string right = type_name(second.type);
-      return left == right ? fmt::format("definition of '{}'", type_name(first.type->without_arrays()))
-                           : fmt::format("type, '{}' and not '{}'", right, left);
+      return left == right
+                ? fmt::format("definition of '{}'", type_name(first.type->without_arrays()))
+                : fmt::format("type, '{}' and not '{}'", right, left);
    }
    if (conflict(first.number, second.number))
       return first.type->without_arrays()->base == base_type::atomic_counter ? "offset" : "index";

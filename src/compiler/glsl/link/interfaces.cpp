@@ -7,8 +7,8 @@
 namespace tepui::glsl {
 namespace {
 
-/// Places the variables that are left, in order of declaration, as glslc does. Unlike glslc it steps
-/// over the locations that are declared.
+/// Places the variables that are left, in order of declaration, as glslc does. Unlike glslc it
+/// steps over the locations that are declared.
 void place_in_order(location_map &map, bool only_used = false)
 {
    uint32_t next = 0;
@@ -83,16 +83,22 @@ void match_by_location(const linked_stage &producer, const location_map &outputs
             continue;
          const location_map::cell output =
             i < outputs.cells(row).size() ? outputs.cells(row)[i] : location_map::cell{};
-         const source_location at = input.variable->declared_at.is_known() ? input.variable->declared_at : consumer.shader.location;
+         const source_location at = input.variable->declared_at.is_known()
+                                       ? input.variable->declared_at
+                                       : consumer.shader.location;
          if (!output.variable) {
-            log.error(at, "the {} shader has no output at location {}, component {}, for the input '{}'",
-                      stage_name(producer.shader.stage), i / 4, i % 4, linking_name(*input.variable));
+            log.error(
+               at, "the {} shader has no output at location {}, component {}, for the input '{}'",
+               stage_name(producer.shader.stage), i / 4, i % 4, linking_name(*input.variable));
          } else if (output.base != input.base) {
-            log.error(at, "at location {}, the input '{}' holds '{}' but the output '{}' holds '{}'",
+            log.error(at,
+                      "at location {}, the input '{}' holds '{}' but the output '{}' holds '{}'",
                       i / 4, linking_name(*input.variable), type_name(scalar_type(input.base)),
                       linking_name(*output.variable), type_name(scalar_type(output.base)));
-         } else if (output.is_patch != input.is_patch || output.is_per_primitive != input.is_per_primitive) {
-            log.error(at, "at location {}, only one of the input '{}' and the output '{}' is per {}",
+         } else if (output.is_patch != input.is_patch ||
+                    output.is_per_primitive != input.is_per_primitive) {
+            log.error(at,
+                      "at location {}, only one of the input '{}' and the output '{}' is per {}",
                       i / 4, linking_name(*input.variable), linking_name(*output.variable),
                       output.is_patch != input.is_patch ? "patch" : "primitive");
          } else {
@@ -119,13 +125,17 @@ void check_varying_limit(const linked_stage &consumer, const location_map &input
    uint32_t words[2] = {};
    for (const ir_variable *input : inputs.variables()) {
       if (input->is_statically_used)
-         words[input->qualifiers.is_patch] += word_count(interface_type(*input, consumer.shader.stage));
+         words[input->qualifiers.is_patch] +=
+            word_count(interface_type(*input, consumer.shader.stage));
    }
-   constexpr uint32_t most[2] = {resource_limits::max_varying_components, resource_limits::max_tess_patch_components};
+   constexpr uint32_t most[2] = {resource_limits::max_varying_components,
+                                 resource_limits::max_tess_patch_components};
    for (unsigned is_patch = 0; is_patch < 2; is_patch++) {
       if (words[is_patch] > most[is_patch]) {
-         log.error(consumer.shader.location, "the {} shader has {} {}input components, and the limit is {}",
-                   stage_name(consumer.shader.stage), words[is_patch], is_patch ? "patch " : "", most[is_patch]);
+         log.error(consumer.shader.location,
+                   "the {} shader has {} {}input components, and the limit is {}",
+                   stage_name(consumer.shader.stage), words[is_patch], is_patch ? "patch " : "",
+                   most[is_patch]);
       }
    }
 }
@@ -152,14 +162,18 @@ void link_end(const linked_stage &stage, variable_mode mode, const link_options 
       return;
    }
 
-   const bool is_attributes = mode == variable_mode::input && stage.shader.stage == shader_stage::vertex;
-   const bool is_colors = mode == variable_mode::output && stage.shader.stage == shader_stage::fragment;
+   const bool is_attributes =
+      mode == variable_mode::input && stage.shader.stage == shader_stage::vertex;
+   const bool is_colors =
+      mode == variable_mode::output && stage.shader.stage == shader_stage::fragment;
    if (is_attributes || is_colors)
-      place_by_name(map, is_colors ? options.fragment_output_locations : options.attribute_locations);
+      place_by_name(map,
+                    is_colors ? options.fragment_output_locations : options.attribute_locations);
    if (is_colors && stage.dialect.es && map.variables().size() > 1) {
       for (const ir_variable *output : map.variables()) {
          if (!location_map::is_placed(*output))
-            log.error(output->declared_at, "'{}' needs a location, as one of several outputs", output->name);
+            log.error(output->declared_at, "'{}' needs a location, as one of several outputs",
+                      output->name);
       }
    }
    // What is never used takes none of the few locations that there are.

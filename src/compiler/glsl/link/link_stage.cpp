@@ -97,7 +97,8 @@ void check_outputs(const ir_shader &shader, diagnostics &log)
    uint32_t distance_count = 0;
    const auto exclude = [&](const ir_variable *first, const ir_variable *second) {
       if (first && second)
-         log.error(shader.location, "a shader cannot write both '{}' and '{}'", first->name, second->name);
+         log.error(shader.location, "a shader cannot write both '{}' and '{}'", first->name,
+                   second->name);
    };
    const auto color_family = [](const ir_variable &output) {
       switch (output.qualifiers.builtin) {
@@ -120,7 +121,8 @@ void check_outputs(const ir_shader &shader, diagnostics &log)
       case builtin_variable::none:
       case builtin_variable::frag_color:
       case builtin_variable::frag_data:
-         if (colors && shader.stage == shader_stage::fragment && color_family(*colors) != color_family(*output))
+         if (colors && shader.stage == shader_stage::fragment &&
+             color_family(*colors) != color_family(*output))
             exclude(colors, output);
          colors = output;
          break;

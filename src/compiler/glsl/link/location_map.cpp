@@ -72,8 +72,12 @@ bool location_map::add_vector(const ir_variable &variable, const ir_type *type,
                 linking_name(variable), limits::interface_locations);
       return false;
    }
-   const cell claimed{&variable,           type->base,          qualifiers.interpolation,
-                      qualifiers.is_centroid, qualifiers.is_sample, qualifiers.is_patch,
+   const cell claimed{&variable,
+                      type->base,
+                      qualifiers.interpolation,
+                      qualifiers.is_centroid,
+                      qualifiers.is_sample,
+                      qualifiers.is_patch,
                       qualifiers.is_per_primitive};
    const unsigned row =
       qualifiers.blend_index || (qualifiers.is_patch && !stage.dialect.targets_spirv());

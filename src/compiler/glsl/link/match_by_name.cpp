@@ -1,4 +1,5 @@
-// OpenGL 4.6, 7.4.1: an input matches the output of its name, or that of its location if it has one.
+// OpenGL 4.6, 7.4.1: an input matches the output of its name, or that of its location if it has
+// one.
 
 #include "compiler/glsl/link/steps.h"
 #include "util/hash_map.h"
@@ -161,7 +162,8 @@ private:
          return {};
       if (const char *fault = qualifier_difference(output.qualifiers, input.qualifiers))
          return fault;
-      if (!dialect.at_least(420, 300) && is_declared_invariant(output) != is_declared_invariant(input))
+      if (!dialect.at_least(420, 300) &&
+          is_declared_invariant(output) != is_declared_invariant(input))
          return "'invariant'";
       return {};
    }
@@ -195,7 +197,8 @@ private:
       for (const auto &[written, read] : std::span(invariants, dialect.version == 100 ? 2 : 0)) {
          const ir_variable *output = find_builtin(producer, variable_mode::output, written);
          const ir_variable *input = find_builtin(consumer, variable_mode::input, read);
-         if (input && input->qualifiers.is_invariant && !(output && output->qualifiers.is_invariant)) {
+         if (input && input->qualifiers.is_invariant &&
+             !(output && output->qualifiers.is_invariant)) {
             log.error(consumer.location, "'{}' can be invariant only if '{}' is", input->name,
                       written == position ? "gl_Position" : "gl_PointSize");
          }

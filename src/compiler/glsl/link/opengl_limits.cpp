@@ -57,7 +57,8 @@ void check_opengl_limits(ir_shader &shader, diagnostics &log)
          used.storage_blocks += variable->type->flattened_length();
          check_block_size(*variable, max_storage_block_size, log);
       } else if (variable->mode == variable_mode::shared) {
-         used.shared_bytes += shader.types.layout(variable->type, block_packing::std430, false)->size;
+         used.shared_bytes +=
+            shader.types.layout(variable->type, block_packing::std430, false)->size;
       }
    }
 

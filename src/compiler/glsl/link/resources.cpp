@@ -13,7 +13,8 @@ constexpr int32_t unset = ir_qualifiers::unset;
 
 bool is_resource(const ir_variable &variable)
 {
-   return variable.mode == variable_mode::uniform || variable.mode == variable_mode::uniform_buffer ||
+   return variable.mode == variable_mode::uniform ||
+          variable.mode == variable_mode::uniform_buffer ||
           variable.mode == variable_mode::storage_buffer;
 }
 
@@ -29,7 +30,8 @@ std::optional<resource_kind> kind_of(const ir_variable &variable)
    switch (type->base) {
    case base_type::sampler: return resource_kind::sampler;
    case base_type::image:
-      return type->shape.dimension == image_dimension::subpass ? resource_kind::texture : resource_kind::image;
+      return type->shape.dimension == image_dimension::subpass ? resource_kind::texture
+                                                               : resource_kind::image;
    case base_type::texture:
    case base_type::sampled_texture:
    case base_type::acceleration_structure: return resource_kind::texture;
@@ -130,9 +132,11 @@ private:
             if (!is_resource(*variable))
                continue;
             size_t index = resources.size();
-            const bool is_per_stage = variable->type->without_arrays()->base == base_type::subroutine;
+            const bool is_per_stage =
+               variable->type->without_arrays()->base == base_type::subroutine;
             if (!is_per_stage && (!dialect.targets_spirv() || variable->binding == unset)) {
-               const std::string key = fmt::format("{} {}", name_of(variable->mode), linking_name(*variable));
+               const std::string key =
+                  fmt::format("{} {}", name_of(variable->mode), linking_name(*variable));
                index = by_name.emplace(key, index).first->second;
             }
             if (index == resources.size())
@@ -159,13 +163,16 @@ private:
    static void share_initializer(resource::use from, resource::use to)
    {
       if (from.variable->initializer && !to.variable->initializer) {
-         to.variable->initializer = ir_builder(to.stage->shader).constant(to.variable->type, from.variable->initializer->values());
+         to.variable->initializer =
+            ir_builder(to.stage->shader)
+               .constant(to.variable->type, from.variable->initializer->values());
       }
    }
 
    uint32_t base_of(const resource &each) const
    {
-      return options.binding_bases[unsigned(each.uses.front().stage->shader.stage)][unsigned(*kind_of(each.first()))];
+      return options.binding_bases[unsigned(each.uses.front().stage->shader.stage)]
+                                  [unsigned(*kind_of(each.first()))];
    }
 
    /// In OpenGL each element of an array has a binding of its own.
@@ -180,8 +187,8 @@ private:
          use.variable->binding = int32_t(std::min<int64_t>(binding, INT32_MAX));
    }
 
-   /// As glslc does: the bases apply to declared bindings too; those with a declared set go first; and
-   /// what no code uses gets binding 0.
+   /// As glslc does: the bases apply to declared bindings too; those with a declared set go first;
+   /// and what no code uses gets binding 0.
    void assign_bindings()
    {
       std::vector<const resource *> unbound;
@@ -201,10 +208,15 @@ private:
          if (kind_of(each.first()) && each.first().binding != unset)
             sets[each.first().set].take(each.first().binding, binding_count(each));
       }
-      std::ranges::stable_partition(unbound, [](const resource *each) { return each->first().has_explicit_set; });
+      std::ranges::stable_partition(
+         unbound, [](const resource *each) { return each->first().has_explicit_set; });
       for (const resource *each : unbound) {
-         const bool is_needed = !dialect.targets_spirv() || std::ranges::any_of(each->uses, [&](resource::use use) { return is_live(use); });
-         set_binding(*each, is_needed ? sets[each->first().set].take_free(base_of(*each), binding_count(*each)) : 0);
+         const bool is_needed =
+            !dialect.targets_spirv() ||
+            std::ranges::any_of(each->uses, [&](resource::use use) { return is_live(use); });
+         set_binding(*each, is_needed ? sets[each->first().set].take_free(base_of(*each),
+                                                                          binding_count(*each))
+                                      : 0);
       }
    }
 
@@ -232,7 +244,8 @@ private:
          const ir_variable &variable = *use.variable;
          if (variable.binding == unset)
             continue;
-         const auto [found, is_new] = by_binding.emplace(uint64_t(variable.binding) << 8 | variable.set, use);
+         const auto [found, is_new] =
+            by_binding.emplace(uint64_t(variable.binding) << 8 | variable.set, use);
          const resource::use other = found->second;
          if (is_new || family(*other.variable) == family(variable) || !is_live(use))
             continue;
@@ -240,10 +253,11 @@ private:
             found.value() = use;
             continue;
          }
-         log.error(variable.declared_at.is_known() ? variable.declared_at : use.stage->shader.location,
-                   "at set {}, binding {}, '{}' is another type of descriptor than the {} shader's '{}'",
-                   variable.set, variable.binding, linking_name(variable),
-                   stage_name(other.stage->shader.stage), linking_name(*other.variable));
+         log.error(
+            variable.declared_at.is_known() ? variable.declared_at : use.stage->shader.location,
+            "at set {}, binding {}, '{}' is another type of descriptor than the {} shader's '{}'",
+            variable.set, variable.binding, linking_name(variable),
+            stage_name(other.stage->shader.stage), linking_name(*other.variable));
       }
    }
 
@@ -256,7 +270,8 @@ private:
          if (other != &owner) {
             log.error(at.declared_at, "'{}' is declared in both '{}' and '{}'", name,
                       block_of(at) ? linking_name(at) : "the default block",
-                      block_of(other->first()) ? linking_name(other->first()) : "the default block");
+                      block_of(other->first()) ? linking_name(other->first())
+                                               : "the default block");
          }
       };
       for (const resource &each : resources) {
@@ -277,8 +292,10 @@ private:
       for (const resource &each : resources) {
          const ir_variable &counter = each.first();
          if (counter.type->without_arrays()->base == base_type::atomic_counter &&
-             !buffers[counter.binding].take(std::max(counter.number, 0), uint64_t{counter.type->flattened_length()} * 4))
-            log.error(counter.declared_at, "the atomic counter '{}' overlaps another", counter.name);
+             !buffers[counter.binding].take(std::max(counter.number, 0),
+                                            uint64_t{counter.type->flattened_length()} * 4))
+            log.error(counter.declared_at, "the atomic counter '{}' overlaps another",
+                      counter.name);
       }
    }
 
@@ -296,7 +313,8 @@ private:
                 (!is_declared && dialect.targets_spirv() && !options.assigns_locations))
                continue;
             if (base == base_type::subroutine)
-               place_uniform(each, subroutines[each.uses.front().stage], resource_limits::max_subroutine_uniform_locations);
+               place_uniform(each, subroutines[each.uses.front().stage],
+                             resource_limits::max_subroutine_uniform_locations);
             else
                place_uniform(each, default_block, resource_limits::max_uniform_locations);
          }
@@ -312,9 +330,11 @@ private:
       if (!is_declared)
          location = pool.take_free(0, count);
       else if (!pool.take(location, count))
-         log.error(uniform.declared_at, "the locations of '{}' overlap those of another uniform", uniform.name);
+         log.error(uniform.declared_at, "the locations of '{}' overlap those of another uniform",
+                   uniform.name);
       if (location + count > limit && (is_declared || uniform.is_statically_used))
-         log.error(uniform.declared_at, "'{}' goes past the limit of {} uniform locations", uniform.name, limit);
+         log.error(uniform.declared_at, "'{}' goes past the limit of {} uniform locations",
+                   uniform.name, limit);
       for (const resource::use &use : each.uses)
          use.variable->qualifiers.location = location;
    }
@@ -329,8 +349,10 @@ private:
          default_uniform &entry = program.uniforms.emplace_back(default_uniform{&uniform});
          if (uniform.type->contains_opaque)
             continue;
-         entry.layout = each.uses.front().stage->shader.types.layout(uniform.type, block_packing::std140, false);
-         end = (end + entry.layout->alignment - 1) / entry.layout->alignment * entry.layout->alignment;
+         entry.layout = each.uses.front().stage->shader.types.layout(uniform.type,
+                                                                     block_packing::std140, false);
+         end =
+            (end + entry.layout->alignment - 1) / entry.layout->alignment * entry.layout->alignment;
          entry.offset = uint32_t(end);
          end += entry.layout->size;
       }

@@ -34,7 +34,8 @@ uint32_t required_length(const ir_variable &variable, const ir_shader &shader)
 {
    const ir_modes &modes = shader.modes;
    if (variable.mode == variable_mode::output)
-      return std::max(1, is_per_primitive(variable) ? modes.output_primitives : modes.output_vertices);
+      return std::max(1,
+                      is_per_primitive(variable) ? modes.output_primitives : modes.output_vertices);
    if (shader.stage == shader_stage::geometry)
       return vertex_count(modes.input_primitive);
    return shader.stage == shader_stage::fragment ? 3 : resource_limits::max_patch_vertices;
@@ -48,13 +49,15 @@ int32_t highest_index(const ir_variable &variable, size_t which)
 void size_per_vertex_array(ir_variable &variable, ir_shader &shader, diagnostics &log)
 {
    const uint32_t length = required_length(variable, shader);
-   const source_location at = variable.declared_at.is_known() ? variable.declared_at : shader.location;
+   const source_location at =
+      variable.declared_at.is_known() ? variable.declared_at : shader.location;
    const int32_t highest = highest_index(variable, 0);
    if (variable.type->length != 0) {
-      const bool is_free = variable.mode == variable_mode::input && shader.stage != shader_stage::geometry;
+      const bool is_free =
+         variable.mode == variable_mode::input && shader.stage != shader_stage::geometry;
       if (variable.type->length != length && !is_free) {
-         log.error(at, "'{}' has {} elements, but the layout declarations give it {}", variable.name,
-                   variable.type->length, length);
+         log.error(at, "'{}' has {} elements, but the layout declarations give it {}",
+                   variable.name, variable.type->length, length);
       }
       return;
    }
@@ -68,13 +71,14 @@ void size_per_vertex_array(ir_variable &variable, ir_shader &shader, diagnostics
 void size_members(ir_variable &variable, ir_shader &shader)
 {
    const ir_type *block = block_of(variable);
-   const bool has_run_time_array =
-      variable.mode == variable_mode::storage_buffer || variable.mode == variable_mode::shader_record;
+   const bool has_run_time_array = variable.mode == variable_mode::storage_buffer ||
+                                   variable.mode == variable_mode::shader_record;
    std::vector<ir_member> members(block->members.begin(), block->members.end());
    bool has_changed = false;
    for (size_t i = 0; i + has_run_time_array < members.size(); i++) {
       if (members[i].type->is_unsized_array()) {
-         members[i].type = resized(members[i].type, std::max(highest_index(variable, i + 1), 0) + 1U, shader);
+         members[i].type =
+            resized(members[i].type, std::max(highest_index(variable, i + 1), 0) + 1U, shader);
          has_changed = true;
       }
    }
@@ -90,7 +94,8 @@ const ir_layout *grown_layout(const ir_type &block, std::span<const ir_member> m
    const auto places = shader.memory().copy_array(block.layout->members);
    uint64_t end = 0;
    const auto round_up = [&](uint32_t alignment) {
-      return uint32_t(std::min<uint64_t>((end + alignment - 1) / alignment * alignment, UINT32_MAX));
+      return uint32_t(
+         std::min<uint64_t>((end + alignment - 1) / alignment * alignment, UINT32_MAX));
    };
    for (size_t i = 0; i < members.size(); i++) {
       const ir_layout *innermost = places[i].layout;
@@ -98,7 +103,8 @@ const ir_layout *grown_layout(const ir_type &block, std::span<const ir_member> m
          innermost = innermost->element;
       if (members[i].type != block.members[i].type) {
          ir_layout *array = shader.memory().create<ir_layout>(*places[i].layout);
-         array->size = shader.types.layout(members[i].type, block.packing, innermost->is_row_major)->size;
+         array->size =
+            shader.types.layout(members[i].type, block.packing, innermost->is_row_major)->size;
          places[i].layout = array;
       }
       places[i].offset = std::max(places[i].offset, round_up(places[i].layout->alignment));
@@ -136,7 +142,7 @@ void size_arrays(ir_shader &shader, diagnostics &log)
          continue;
       if (is_per_vertex_array(*variable, shader.stage))
          size_per_vertex_array(*variable, shader, log);
-      else if (declared->is_unsized_array() && highest_index(*variable, 0) != run_time_sized)
+      else if (declared->is_unsized_array() && highest_index(*variable, 0) != INT32_MAX)
          variable->type = resized(declared, std::max(highest_index(*variable, 0), 0) + 1U, shader);
       if (variable->type->contains_unsized_array && block_of(*variable))
          size_members(*variable, shader);
@@ -144,7 +150,8 @@ void size_arrays(ir_shader &shader, diagnostics &log)
          continue;
 
       has_changed = true;
-      if (variable->type->components > limits::value_components && !variable->type->without_arrays()->layout) {
+      if (variable->type->components > limits::value_components &&
+          !variable->type->without_arrays()->layout) {
          log.error(variable->declared_at, "as it is indexed, '{}' has more than {} components",
                    linking_name(*variable), limits::value_components);
       }

@@ -38,7 +38,7 @@ void link_resources(std::span<linked_stage> stages, const link_options &options,
 void check_opengl_limits(ir_shader &shader, diagnostics &log);
 
 /// For the last stage before rasterisation.
-std::vector<feedback_capture> link_transform_feedback(ir_shader &shader,
-                                                      const link_options &options, diagnostics &log);
+std::vector<feedback_capture>
+link_transform_feedback(ir_shader &shader, const link_options &options, diagnostics &log);
 
 } // namespace tepui::glsl

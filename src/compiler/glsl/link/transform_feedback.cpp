@@ -85,14 +85,17 @@ public:
    void add_qualified(const ir_variable &output)
    {
       const ir_type *block = block_of(output);
-      const auto add = [&](const ir_type *type, uint32_t first, const ir_qualifiers &qualifiers, uint32_t element) {
+      const auto add = [&](const ir_type *type, uint32_t first, const ir_qualifiers &qualifiers,
+                           uint32_t element) {
          if (qualifiers.xfb_offset != ir_qualifiers::unset)
-            captures.push_back({&output, type, first, qualifiers.xfb_buffer + element, uint32_t(qualifiers.xfb_offset), qualifiers.stream});
+            captures.push_back({&output, type, first, qualifiers.xfb_buffer + element,
+                                uint32_t(qualifiers.xfb_offset), qualifiers.stream});
       };
       if (!block)
          return add(output.type, 0, output.qualifiers, 0);
       // Each element of an array of blocks goes to the next buffer.
-      for (uint32_t element = 0; element < std::min(output.type->flattened_length(), buffer_count + 1); element++) {
+      for (uint32_t element = 0;
+           element < std::min(output.type->flattened_length(), buffer_count + 1); element++) {
          for (uint32_t i = 0; i < block->members.size(); i++) {
             add(block->part(i), element * block->components + block->part_offset(i),
                 member_qualifiers(output, block->members[i]), element);
@@ -106,12 +109,14 @@ public:
       uint32_t offset = 0;
       for (const std::string_view name : names) {
          constexpr std::string_view skip = "gl_SkipComponents";
-         const bool is_skip = name.size() == skip.size() + 1 && name.starts_with(skip) && name.back() >= '1' && name.back() <= '4';
+         const bool is_skip = name.size() == skip.size() + 1 && name.starts_with(skip) &&
+                              name.back() >= '1' && name.back() <= '4';
          const bool is_next = name == "gl_NextBuffer";
          if ((is_skip || is_next) && has_separate_buffers)
             return log.error(shader.location, "'{}' needs interleaved transform feedback", name);
          if (buffer >= buffer_count)
-            return log.error(shader.location, "transform feedback has only {} buffers", buffer_count);
+            return log.error(shader.location, "transform feedback has only {} buffers",
+                             buffer_count);
          if (!is_next)
             offset += is_skip ? 4 * (name.back() - '0') : add_by_name(name, buffer, offset);
          shader.modes.xfb_strides[buffer] = offset;
@@ -125,16 +130,23 @@ public:
 
    std::vector<feedback_capture> finish(bool is_qualified)
    {
-      std::ranges::stable_sort(captures, {}, [](const feedback_capture &capture) { return std::pair(capture.buffer, capture.offset); });
+      std::ranges::stable_sort(captures, {}, [](const feedback_capture &capture) {
+         return std::pair(capture.buffer, capture.offset);
+      });
       for (auto first = captures.begin(); first != captures.end();) {
-         const auto end = std::find_if(first, captures.end(), [&](const feedback_capture &capture) { return capture.buffer != first->buffer; });
+         const auto end = std::find_if(first, captures.end(), [&](const feedback_capture &capture) {
+            return capture.buffer != first->buffer;
+         });
          check_buffer({first, end}, is_qualified);
          first = end;
       }
       for (const uint32_t stride : shader.modes.xfb_strides) {
-         constexpr uint32_t limit = resource_limits::max_transform_feedback_interleaved_components * 4;
+         constexpr uint32_t limit =
+            resource_limits::max_transform_feedback_interleaved_components * 4;
          if (stride > limit)
-            log.error(shader.location, "a transform feedback stride is {} bytes, and the limit is {}", stride, limit);
+            log.error(shader.location,
+                      "a transform feedback stride is {} bytes, and the limit is {}", stride,
+                      limit);
       }
       return std::move(captures);
    }
@@ -152,10 +164,13 @@ private:
          if (!is_anonymous && take_identifier(rest) != linking_name(*output))
             continue;
          path = is_anonymous ? '.' + path : std::string(rest);
-         feedback_capture capture{output, output->type, 0, buffer, offset, output->qualifiers.stream};
+         feedback_capture capture{output, output->type, 0,
+                                  buffer, offset,       output->qualifiers.stream};
          if (!follow(capture, path))
             continue;
-         if (std::ranges::any_of(captures, [&](const feedback_capture &other) { return share_components(capture, other); }))
+         if (std::ranges::any_of(captures, [&](const feedback_capture &other) {
+                return share_components(capture, other);
+             }))
             log.error(shader.location, "transform feedback captures '{}' twice", name);
          // Passes keep an output that has an offset.
          if (output->qualifiers.xfb_offset == ir_qualifiers::unset) {
@@ -165,7 +180,9 @@ private:
          captures.push_back(capture);
          return size_of(capture.type);
       }
-      log.error(shader.location, "transform feedback names '{}', which is no output of the {} shader", name, stage_name(shader.stage));
+      log.error(shader.location,
+                "transform feedback names '{}', which is no output of the {} shader", name,
+                stage_name(shader.stage));
       return 0;
    }
 
@@ -181,7 +198,8 @@ private:
    {
       const feedback_capture &first = contents.front();
       if (first.buffer >= buffer_count) {
-         return log.error(first.variable->declared_at, "'{}' needs more than the {} transform feedback buffers",
+         return log.error(first.variable->declared_at,
+                          "'{}' needs more than the {} transform feedback buffers",
                           linking_name(*first.variable), buffer_count);
       }
       uint32_t &stride = shader.modes.xfb_strides[first.buffer];
@@ -204,7 +222,9 @@ private:
             fail("goes past the stride");
       }
       if (is_qualified && stride % alignment != 0)
-         log.error(shader.location, "the stride of transform feedback buffer {} must be a multiple of {}", first.buffer, alignment);
+         log.error(shader.location,
+                   "the stride of transform feedback buffer {} must be a multiple of {}",
+                   first.buffer, alignment);
       if (stride == 0)
          stride = round_up(end, alignment);
    }
