@@ -41,6 +41,14 @@ struct variable_row {
 
    bool is_block_instance() const { return !is_alias && type.base == base_type::none; }
 
+   template <typename Field>
+   constexpr variable_row set(Field variable_row::*field, Field value) const
+   {
+      variable_row copy = *this;
+      copy.*field = value;
+      return copy;
+   }
+
    constexpr variable_row of(builtin_block value) const { return set(&variable_row::block, value); }
    constexpr variable_row at(precision_level value) const
    {
@@ -58,15 +66,6 @@ struct variable_row {
    constexpr variable_row medium_in_es_100() const
    {
       return set(&variable_row::is_medium_in_es_100, true);
-   }
-
-private:
-   template <typename Field>
-   constexpr variable_row set(Field variable_row::*field, Field value) const
-   {
-      variable_row copy = *this;
-      copy.*field = value;
-      return copy;
    }
 };
 
