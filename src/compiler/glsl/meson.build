@@ -15,7 +15,6 @@ core_sources += files(
   'link/link_stage.cpp',
   'link/location_map.cpp',
   'link/match_by_name.cpp',
-  'link/merge_units.cpp',
   'link/opengl_limits.cpp',
   'link/resources.cpp',
   'link/size_arrays.cpp',

@@ -147,7 +147,7 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log)
 
    std::vector<ir_function *> initializers;
    if (units.size() > 1)
-      initializers = merge_units(units, log);
+      log.error(shader.location, "several files in one stage are not supported yet");
    else if (whole.global_initializer)
       initializers.push_back(whole.global_initializer);
 
