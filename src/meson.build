@@ -8,6 +8,8 @@ subdir('compiler/glsl')
 subdir('compiler/spirv')
 subdir('compiler/analysis')
 subdir('compiler/passes')
+subdir('compiler/llvm')
+subdir('compiler/targets')
 subdir('compiler/api')
 subdir('tools')
 
@@ -24,4 +26,37 @@ core = declare_dependency(
   link_with: core_library,
   include_directories: source_includes,
   dependencies: core_dependencies,
+)
+
+# All that needs LLVM is a module, which the core loads from its own folder on first use.
+# Meson 1.0's own LLVM dependency does not know the name llvm-config-19.
+llvm_config = find_program('llvm-config-19', 'llvm-config', version: ['>= 19', '< 20'])
+llvm_paths = run_command(llvm_config, '--includedir', '--libdir', check: true).stdout().split('\n')
+llvm = declare_dependency(
+  compile_args: '-isystem' + llvm_paths[0],
+  dependencies: cpp.find_library('LLVM-19', dirs: llvm_paths[1]),
+)
+llvm_library = static_library(
+  'tepui-llvm',
+  llvm_sources,
+  cpp_pch: 'compiler/llvm/pch/llvm_pch.h',
+  dependencies: [core, llvm],
+  gnu_symbol_visibility: 'hidden',
+)
+emitter_library = static_library(
+  'tepui-emitter',
+  emitter_sources,
+  link_with: llvm_library,
+  dependencies: core,
+  gnu_symbol_visibility: 'hidden',
+)
+codegen_module = shared_library(
+  'tepui-codegen',
+  codegen_sources,
+  link_with: emitter_library,
+  dependencies: [core, llvm],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: private_directory,
+  install_rpath: '$ORIGIN',
 )

@@ -1,3 +1,4 @@
 core_sources += files(
   'call_graph.cpp',
+  'uniformity.cpp',
 )

@@ -1,0 +1,13 @@
+emitter_sources = files(
+  'emit_arithmetic.cpp',
+  'emit_control_flow.cpp',
+  'expression_emitter.cpp',
+  'variable_storage.cpp',
+)
+
+# These include LLVM's C++ headers.
+llvm_sources = files(
+  'builder.cpp',
+  'code_pipeline.cpp',
+  'scalar_passes.cpp',
+)

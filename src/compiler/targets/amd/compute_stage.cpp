@@ -1,0 +1,105 @@
+#include "compiler/targets/amd/stage_target.h"
+
+namespace tepui::amd {
+namespace {
+
+constexpr unsigned amdgpu_cs = 90;
+
+class compute_target final : public stage_target {
+public:
+   compute_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
+      : stage_target(build, log, setup, hardware_stage::compute),
+        has_workgroup_id(usage.reads(builtin_variable::workgroup_id)),
+        has_wave_id(usage.reads(builtin_variable::subgroup_id))
+   {
+   }
+
+   void begin() override
+   {
+      check_limits();
+      std::vector<user_data> counts;
+      for (uint32_t axis = 0; axis < 3; axis++) {
+         if (usage.reads(builtin_variable::num_workgroups))
+            counts.push_back({user_data_kind::workgroup_count, axis});
+         if (usage.reads(builtin_variable::local_invocation_id) && size(axis) > 1)
+            local_axes = axis + 1;
+      }
+      std::vector<llvm_parameter> registers(scalar_count(), {build.i32, true});
+      registers.insert(registers.end(), local_axes, {build.i32});
+      begin_function(amdgpu_cs, std::move(counts), registers);
+
+      metadata.shared_bytes = shader.modes.shared_bytes;
+      build.set_attribute("amdgpu-flat-work-group-size", fmt::format("{0},{0}", invocations()));
+      if (metadata.shared_bytes)
+         build.set_attribute("amdgpu-lds-size", std::to_string(metadata.shared_bytes));
+   }
+
+   void end(std::span<const output_value>) override {}
+
+   llvm_value read_input(const ir_variable &input, uint32_t component) override
+   {
+      switch (input.qualifiers.builtin) {
+      case builtin_variable::num_workgroups:
+         return user_register(user_data_kind::workgroup_count, component);
+      case builtin_variable::workgroup_size: return build.word(size(component));
+      case builtin_variable::workgroup_id: return system_register(component);
+      case builtin_variable::local_invocation_id:
+         return size(component) > 1 ? system_register(scalar_count() + component) : build.word(0);
+      case builtin_variable::num_subgroups:
+         return build.word((invocations() + wave_size - 1) / wave_size);
+      case builtin_variable::subgroup_id:
+         return field(system_register(scalar_count() - 1), tg_size::wave_id);
+      default: return read_common_input(input, component);
+      }
+   }
+
+   void set_registers(const reported_registers &reported) override
+   {
+      using namespace pgm_rsrc1;
+      using namespace pgm_rsrc2;
+      const uint32_t unit = chip.hardware.shared_unit_bytes;
+      metadata.registers = {
+         {COMPUTE_PGM_RSRC1,
+          common_rsrc1(reported[COMPUTE_PGM_RSRC1]) | compute_wgp_mode(1) | compute_mem_ordered(1)},
+         {COMPUTE_PGM_RSRC2, common_rsrc2() | tgid_xyz_en(has_workgroup_id ? 0b111 : 0) |
+                                tg_size_en(has_wave_id) | tidig_comp_cnt(local_axes - 1) |
+                                lds_size((metadata.shared_bytes + unit - 1) / unit)},
+         {COMPUTE_PGM_RSRC3, 0},
+         {COMPUTE_NUM_THREAD_X, size(0)},
+         {COMPUTE_NUM_THREAD_Y, size(1)},
+         {COMPUTE_NUM_THREAD_Z, size(2)},
+      };
+   }
+
+private:
+   uint32_t size(uint32_t axis) const { return std::max(shader.modes.workgroup_size[axis], 1U); }
+   uint32_t invocations() const { return size(0) * size(1) * size(2); }
+   unsigned scalar_count() const { return 3 * has_workgroup_id + has_wave_id; }
+
+   void check_limits() const
+   {
+      if (shader.modes.has_variable_workgroup_size)
+         refuse("a workgroup size that is given at dispatch");
+      if (double(size(0)) * size(1) * size(2) > workgroup_invocations)
+         log.fatal(location, "a workgroup of {} x {} x {} invocations is more than the {} of {}",
+                   size(0), size(1), size(2), workgroup_invocations, name);
+      if (shader.modes.shared_bytes > chip.hardware.shared_bytes_per_workgroup)
+         log.fatal(location, "{} bytes of shared memory are more than the {} of {}",
+                   shader.modes.shared_bytes, chip.hardware.shared_bytes_per_workgroup, name);
+   }
+
+   const bool has_workgroup_id;
+   const bool has_wave_id;
+   /// The VGPRs that hold the local invocation id. The first is always filled.
+   unsigned local_axes = 1;
+};
+
+} // namespace
+
+std::unique_ptr<stage_target> create_compute_target(llvm_builder &build, diagnostics &log,
+                                                    const shader_setup &setup)
+{
+   return std::make_unique<compute_target>(build, log, setup);
+}
+
+} // namespace tepui::amd

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compiler/targets/amd/stage_target.h"
+
+namespace tepui::amd {
+
+/// One export instruction, and the format that the hardware must be told it has.
+struct fragment_export {
+   export_format format = export_format::zero;
+   /// Null where nothing is exported.
+   components values;
+   /// Two values, each of two 16-bit channels.
+   bool is_compressed = false;
+
+   /// The channels of the attachment that it reaches, for CB_SHADER_MASK.
+   uint32_t channel_mask() const;
+};
+
+/// A colour of four components, null where unwritten, for an attachment of a VkFormat.
+fragment_export convert_color(stage_target &target, components color, base_type base,
+                              uint32_t format);
+
+/// Any of the three may be null.
+fragment_export convert_depth(llvm_builder &build, llvm_value depth, llvm_value stencil,
+                              llvm_value sample_mask);
+
+} // namespace tepui::amd

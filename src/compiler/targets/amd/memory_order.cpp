@@ -1,0 +1,111 @@
+#include "compiler/targets/amd/memory_order.h"
+
+namespace tepui::amd {
+namespace {
+
+constexpr uint16_t device_memory = semantics_buffer | semantics_image | semantics_atomic_counter;
+
+void fence(llvm_builder &build, const ir_memory_order &order, fence_order which)
+{
+   if (order.memory < memory_scope::subgroup)
+      return;
+   const bool is_subgroup = order.memory == memory_scope::subgroup;
+   if (order.semantics & device_memory) {
+      const bool is_workgroup = order.memory == memory_scope::workgroup;
+      build.fence(which, is_subgroup ? "wavefront" : is_workgroup ? "workgroup" : "agent");
+   } else if (order.semantics & semantics_shared) {
+      // The tag spares waiting for buffer stores and invalidating their cache.
+      build.fence(which, is_subgroup ? "wavefront" : "workgroup", "amdgpu-as", "local");
+   }
+}
+
+const char *instruction_name(atomic_operation operation)
+{
+   constexpr const char *names[] = {"add",  "smin", "smax", "umin", "umax", "fadd",   "fmin",
+                                    "fmax", "and",  "or",   "xor",  "swap", "cmpswap"};
+   return names[unsigned(operation)];
+}
+
+llvm_value call_atomic(llvm_builder &build, const resource_atomic &where,
+                       atomic_operation operation, llvm_value value, llvm_value expected = nullptr)
+{
+   std::vector<llvm_value> arguments = {value};
+   if (expected)
+      arguments.push_back(expected);
+   arguments.insert(arguments.end(), where.address.begin(), where.address.end());
+   return build.call(fmt::format("{}{}{}", where.prefix, instruction_name(operation), where.suffix),
+                     arguments);
+}
+
+/// RDNA2 cannot add floats in memory, so this retries an exchange until nobody came between.
+llvm_value add_by_exchange(llvm_builder &build, const resource_atomic &where, llvm_value value)
+{
+   llvm_type bits = build.integer_type(build.bits_of(value));
+   llvm_block before = build.current_block();
+   llvm_block head = build.create_block();
+   llvm_block after = build.create_block();
+   build.branch(head);
+   build.enter(head);
+   llvm_value guess = build.phi(bits);
+   llvm_value sum = build.add(build.bitcast(guess, build.type_of(value)), value);
+   llvm_value found = call_atomic(build, where, atomic_operation::compare_exchange,
+                                  build.bitcast(sum, bits), guess);
+   build.add_incoming(guess, build.constant(bits, 0), before);
+   build.add_incoming(guess, found, head);
+   build.branch(build.compare(comparison::equal, found, guess), after, head);
+   build.enter(after);
+   return build.bitcast(found, build.type_of(value));
+}
+
+} // namespace
+
+void release(llvm_builder &build, const ir_memory_order &order)
+{
+   if (order.semantics & (semantics_release | semantics_acquire_release))
+      fence(build, order, fence_order::release);
+}
+
+void acquire(llvm_builder &build, const ir_memory_order &order)
+{
+   if (order.semantics & (semantics_acquire | semantics_acquire_release))
+      fence(build, order, fence_order::acquire);
+}
+
+void stage_target::barrier(const ir_memory_order &given)
+{
+   // A barrier that names memory but no direction orders both ways.
+   ir_memory_order order = given;
+   if (!(order.semantics & (semantics_acquire | semantics_release)))
+      order.semantics |= semantics_acquire_release;
+
+   release(build, order);
+   if (order.execution >= memory_scope::workgroup && metadata.stage == hardware_stage::compute)
+      build.call("llvm.amdgcn.s.barrier", build.void_type, {});
+   else if (order.execution >= memory_scope::subgroup)
+      build.call("llvm.amdgcn.wave.barrier", build.void_type, {});
+   acquire(build, order);
+}
+
+uint32_t cache_policy_of(uint8_t access, bool is_store)
+{
+   if (!(access & (access_coherent | access_volatile)))
+      return 0;
+   // Stores pass the L1 cache by themselves, and must not ask to.
+   return cache_policy::globally_coherent | (is_store ? 0 : cache_policy::device_coherent) |
+          (access & access_volatile ? cache_policy::is_volatile : 0);
+}
+
+llvm_value emit_resource_atomic(stage_target &target, const resource_atomic &where,
+                                const atomic_call &call)
+{
+   llvm_builder &build = target.build;
+   const atomic_operation operation = call.operation();
+   if (operation == atomic_operation::float_add)
+      return add_by_exchange(build, where, call.value);
+   if (operation != atomic_operation::exchange)
+      return call_atomic(build, where, operation, call.value, call.expected);
+   llvm_value bits = build.bitcast(call.value, build.integer_type(bit_size(call.base)));
+   return build.bitcast(call_atomic(build, where, operation, bits), build.type_of(call.base));
+}
+
+} // namespace tepui::amd

@@ -1,0 +1,118 @@
+#include "compiler/targets/amd/llvm_passes.h"
+
+namespace tepui::amd {
+namespace {
+
+// Most shaders are so small that a pass costs more to start, with the analyses that it asks for,
+// than to run. A name that LLVM does not know is ignored.
+
+/// For calls, globals, kernels, exceptions and vectors, none of which the emitter makes.
+constexpr std::string_view for_other_languages[] = {
+   "pre-isel-intrinsic-lowering",
+   "expand-large-div-rem",
+   "expand-large-fp-convert",
+   "amdgpu-remove-incompatible-functions",
+   "amdgpu-printf-runtime-binding",
+   "amdgpu-lower-ctor-dtor",
+   "Expand variadic functions",
+   "amdgpu-always-inline",
+   "always-inline",
+   "amdgpu-lower-enqueued-block",
+   "amdgpu-lower-module-lds",
+   "infer-address-spaces",
+   "mergeicmps",
+   "expand-memcmp",
+   "lower-constant-intrinsics",
+   "replace-with-veclib",
+   "partially-inline-libcalls",
+   "expandvp",
+   "post-inline-ee-instrument",
+   "scalarize-masked-mem-intrin",
+   "expand-reductions",
+   "tlshoist",
+   "amdgpu-annotate-kernel-features",
+   "amdgpu-lower-kernel-arguments",
+   "amdgpu-lower-buffer-fat-pointers",
+   "lowerinvoke",
+   "fix-irreducible",
+   "callbrprepare",
+   "safe-stack",
+   "stack-coloring",
+   "reg-usage-propagation",
+   "RegUsageInfoCollector",
+   "removeredundantdebugvalues",
+   "fixup-statepoint-caller-saved",
+   "shrink-wrap",
+   "fentry-insert",
+   "xray-instrumentation",
+   "livedebugvalues",
+   "machine-sanmd",
+   "stack-frame-layout",
+};
+
+constexpr std::string_view for_later_generations[] = {
+   "amdgpu-image-intrinsic-opt",
+   "gcn-create-vopd",
+   "amdgpu-insert-delay-alu",
+   "amdgpu-mark-last-scratch-load",
+};
+
+/// The tree's passes or the emitter have done their work.
+constexpr std::string_view done_already[] = {
+   "amdgpu-promote-alloca",
+   "separate-const-offset-from-gep",
+   "slsr",
+   "nary-reassociate",
+   "early-cse",
+   "licm",
+   "canon-freeze",
+   "loop-reduce",
+   "consthoist",
+   "load-store-vectorizer",
+};
+
+constexpr std::string_view for_branches[] = {
+   "unreachableblockelim",
+   "codegenprepare",
+   "lowerswitch",
+   "flattencfg",
+   "sink",
+   "amdgpu-unify-divergent-exit-nodes",
+   "unify-loop-exits",
+   "structurizecfg",
+   "si-annotate-control-flow",
+   "amdgpu-rewrite-undef-for-phi",
+   "lcssa",
+   "early-tailduplication",
+   "opt-phis",
+   "early-machinelicm",
+   "machine-sink",
+   "si-opt-vgpr-liverange",
+   "machinelicm",
+   "postra-machine-sink",
+   "tailduplication",
+};
+
+constexpr std::string_view for_atomics[] = {"amdgpu-atomic-optimizer", "atomic-expand"};
+
+} // namespace
+
+pass_names needless_passes(const llvm_builder &build, const shader_usage &usage)
+{
+   pass_names names;
+   const auto skip = [&](std::span<const std::string_view> group) {
+      names.insert(names.end(), group.begin(), group.end());
+   };
+   skip(for_other_languages);
+   skip(for_later_generations);
+   skip(done_already);
+   // Those for atomics can add branches.
+   if (!usage.has_any(opcode::atomic_load, opcode::atomic_compare_exchange)) {
+      skip(for_atomics);
+      if (build.block_count() == 1)
+         skip(for_branches);
+   }
+   return names;
+}
+
+} // namespace tepui::amd

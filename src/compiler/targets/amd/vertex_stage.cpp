@@ -1,0 +1,263 @@
+#include "compiler/ir/visit.h"
+#include "compiler/targets/amd/vertex_fetch.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tepui::amd {
+namespace {
+
+constexpr unsigned amdgpu_vs = 87;
+
+enum vertex_register : unsigned { vertex_id, unused, primitive_id, instance_id, register_count };
+
+/// The viewport index shares a component with the layer.
+constexpr unsigned viewport_shift = 16;
+
+/// The legacy hardware vertex stage, which exports positions and parameters itself.
+class vertex_target final : public stage_target {
+public:
+   vertex_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
+      : stage_target(build, log, setup, hardware_stage::vertex)
+   {
+   }
+
+   void begin() override
+   {
+      if (shader.modes.has_transform_feedback)
+         refuse("transform feedback");
+      // An indirect draw writes these two, so they are always there.
+      std::vector<user_data> wanted = {{user_data_kind::base_vertex},
+                                       {user_data_kind::base_instance}};
+      if (usage.reads(builtin_variable::draw_index))
+         wanted.push_back({user_data_kind::draw_index});
+      if (state.has_multiview && !usage.reads(builtin_variable::view_index))
+         wanted.push_back({user_data_kind::view_index});
+      if (usage.has_located_inputs)
+         wanted.push_back({user_data_kind::vertex_buffers});
+      const std::vector<llvm_parameter> registers(register_count, {build.i32});
+      begin_function(amdgpu_vs, std::move(wanted), registers);
+
+      // All loads start at once, and wherever an attribute is read later, it is there.
+      attributes.resize(shader.variables.size());
+      walk_expressions(shader.entry->body, [&](const ir_expression *node) {
+         const ir_variable *input = node->op == opcode::variable ? node->variable() : nullptr;
+         if (input && input->mode == variable_mode::input && attributes[input->id].empty() &&
+             input->qualifiers.builtin == builtin_variable::none)
+            attributes[input->id] = fetch(*input);
+      });
+   }
+
+   llvm_value read_input(const ir_variable &input, uint32_t component) override
+   {
+      llvm_value base_vertex = user_register(user_data_kind::base_vertex);
+      llvm_value base_instance = user_register(user_data_kind::base_instance);
+      switch (input.qualifiers.builtin) {
+      case builtin_variable::none: {
+         const unsigned first =
+            input.qualifiers.component / (bit_size(input.type->base) == 64 ? 2 : 1);
+         return attributes[input.id][std::min(first + component, 3U)];
+      }
+      case builtin_variable::vertex_index:
+      case builtin_variable::vertex_id: return build.add(input_register(vertex_id), base_vertex);
+      case builtin_variable::instance_index:
+         return build.add(input_register(instance_id), base_instance);
+      case builtin_variable::instance_id: return input_register(instance_id);
+      case builtin_variable::base_vertex: return base_vertex;
+      case builtin_variable::base_instance: return base_instance;
+      case builtin_variable::draw_index: return user_register(user_data_kind::draw_index);
+      default: return read_common_input(input, component);
+      }
+   }
+
+   void end(std::span<const output_value> outputs) override
+   {
+      for (const output_value &output : outputs)
+         collect(output);
+      if (state.has_multiview)
+         layer = user_register(user_data_kind::view_index);
+      pass_on_builtins();
+      export_positions();
+      for (const auto &[slot, values] : parameter_values) {
+         const uint32_t index = varying_slot({slot.first, slot.second});
+         export_values(export_target::first_parameter + index, values, false);
+      }
+   }
+
+   void set_registers(const reported_registers &reported) override
+   {
+      using namespace pgm_rsrc1;
+      using namespace spi_vs_out_config;
+      using namespace pa_cl_vs_out_cntl;
+      const size_t parameter_count = metadata.varyings.size();
+      const size_t distances = clip_distances.size() + cull_distances.size();
+      uint32_t position_format = 0;
+      for (unsigned i = 0; i < position_count; i++)
+         position_format |= spi_shader_pos_format::four_components << 4 * i;
+      const bool has_primitive_id = fragment_reads(builtin_variable::primitive_id);
+      metadata.registers = {
+         {SPI_SHADER_PGM_RSRC1_VS, common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_VS]) |
+                                      vs_vgpr_comp_cnt(last_register) | vs_mem_ordered(1)},
+         {SPI_SHADER_PGM_RSRC2_VS, common_rsrc2()},
+         {SPI_VS_OUT_CONFIG,
+          parameter_count ? vs_export_count(parameter_count - 1) : no_pc_export(1)},
+         {SPI_SHADER_POS_FORMAT, position_format},
+         // A primitive that is wholly outside a clip plane may as well be culled.
+         {PA_CL_VS_OUT_CNTL,
+          clip_dist_ena((1U << clip_distances.size()) - 1) | cull_dist_ena((1U << distances) - 1) |
+             use_vtx_point_size(point_size != nullptr) |
+             use_vtx_render_target_indx(layer != nullptr) |
+             use_vtx_viewport_indx(viewport != nullptr) | vs_out_misc_vec_ena(has_miscellany()) |
+             vs_out_ccdist0_vec_ena(distances > 0) | vs_out_ccdist1_vec_ena(distances > 4) |
+             vs_out_misc_side_bus_ena(position_count > 1)},
+         {VGT_PRIMITIVEID_EN, has_primitive_id},
+         {VGT_GS_MODE, has_primitive_id ? vgt_gs_mode::scenario_a : 0},
+      };
+   }
+
+private:
+   llvm_value input_register(vertex_register which)
+   {
+      last_register = std::max(last_register, which);
+      return system_register(which);
+   }
+
+   llvm_value element_index(const vertex_binding &binding)
+   {
+      if (!binding.is_per_instance)
+         return build.add(input_register(vertex_id), user_register(user_data_kind::base_vertex));
+      llvm_value step = binding.divisor
+                           ? build.divide(input_register(instance_id), build.word(binding.divisor))
+                           : build.word(0);
+      return build.add(step, user_register(user_data_kind::base_instance));
+   }
+
+   components fetch(const ir_variable &input)
+   {
+      if (input.declared_at.is_known())
+         location = input.declared_at;
+      const std::vector<vertex_attribute> &given = *state.vertex_attributes;
+      const auto attribute =
+         std::ranges::find(given, uint32_t(input.qualifiers.location), &vertex_attribute::location);
+      if (attribute == given.end())
+         log.fatal(location, "the pipeline has no vertex attribute at location {}",
+                   input.qualifiers.location);
+      const auto binding =
+         std::ranges::find(state.vertex_bindings, attribute->binding, &vertex_binding::binding);
+      if (binding == state.vertex_bindings.end())
+         log.fatal(location, "the pipeline has no vertex binding {}", attribute->binding);
+      if (binding->binding >= vertex_bindings)
+         refuse(fmt::format("a vertex binding past {}", vertex_bindings - 1));
+      return fetch_attribute(*this, *attribute, *binding, element_index(*binding),
+                             input.type->base);
+   }
+
+   void set_parameter(varying_kind kind, uint32_t index, unsigned component, llvm_value value)
+   {
+      const components unwritten = {nullptr, nullptr, nullptr, nullptr};
+      if (value)
+         parameter_values.try_emplace({kind, index}, unwritten).first->second[component] = value;
+   }
+
+   void collect(const output_value &output)
+   {
+      const ir_qualifiers &qualifiers = output.variable->qualifiers;
+      llvm_value first = output.scalars[0];
+      switch (qualifiers.builtin) {
+      case builtin_variable::none:
+         return set_parameter(varying_kind::location, qualifiers.location, qualifiers.component,
+                              first);
+      case builtin_variable::position:
+         for (unsigned i = 0; i < 4; i++)
+            position[i] = output.scalars[i];
+         break;
+      case builtin_variable::point_size: point_size = first; break;
+      case builtin_variable::layer: layer = first; break;
+      case builtin_variable::viewport_index: viewport = first; break;
+      case builtin_variable::clip_distance: clip_distances = output.scalars; break;
+      case builtin_variable::cull_distance: cull_distances = output.scalars; break;
+      default: refuse_builtin(*output.variable);
+      }
+   }
+
+   /// Without a fragment stage to ask, this errs on the side that costs nothing when it is unused.
+   bool fragment_reads(builtin_variable builtin) const
+   {
+      if (!state.fragment_builtins)
+         return builtin != builtin_variable::primitive_id;
+      return std::ranges::count(*state.fragment_builtins, builtin) != 0;
+   }
+
+   void pass_on_builtins()
+   {
+      if (clip_distances.size() + cull_distances.size() > clip_and_cull_distances)
+         refuse(
+            fmt::format("having more than {} clip and cull distances", clip_and_cull_distances));
+      if (fragment_reads(builtin_variable::primitive_id))
+         set_parameter(varying_kind::primitive_id, 0, 0, input_register(primitive_id));
+      if (fragment_reads(builtin_variable::viewport_index))
+         set_parameter(varying_kind::viewport_index, 0, 0, viewport);
+      const auto pass_on = [&](varying_kind kind, value_list distances) {
+         for (unsigned i = 0; i < distances.size(); i++)
+            set_parameter(kind, i / 4, i % 4, distances[i]);
+      };
+      if (fragment_reads(builtin_variable::clip_distance))
+         pass_on(varying_kind::clip_distance, clip_distances);
+      if (fragment_reads(builtin_variable::cull_distance))
+         pass_on(varying_kind::cull_distance, cull_distances);
+   }
+
+   bool has_miscellany() const { return point_size || layer || viewport; }
+
+   void export_positions()
+   {
+      for (unsigned i = 0; i < 4; i++)
+         position[i] = position[i] ? position[i] : build.real(build.f32, i == 3);
+      std::vector<components> vectors = {position};
+      if (has_miscellany()) {
+         llvm_value indices = layer;
+         if (viewport) {
+            llvm_value shifted = build.shift_left(viewport, build.word(viewport_shift));
+            indices = layer ? build.bit_or(shifted, layer) : shifted;
+         }
+         vectors.push_back({point_size, nullptr, indices});
+      }
+      std::vector<llvm_value> distances = clip_distances;
+      distances.insert(distances.end(), cull_distances.begin(), cull_distances.end());
+      for (size_t i = 0; i < distances.size(); i++) {
+         if (i % 4 == 0)
+            vectors.emplace_back();
+         vectors.back().push_back(distances[i] ? distances[i] : build.real(build.f32, 0));
+      }
+
+      // With no parameters to wait for, fragments start as soon as the positions are done.
+      if (parameter_values.empty() && usage.writes_memory)
+         build.fence(fence_order::release, "agent");
+      position_count = unsigned(vectors.size());
+      for (unsigned i = 0; i < position_count; i++)
+         export_values(export_target::first_position + i, vectors[i], i + 1 == position_count);
+   }
+
+   /// By variable id.
+   std::vector<components> attributes;
+   vertex_register last_register = vertex_id;
+
+   components position = {nullptr, nullptr, nullptr, nullptr};
+   llvm_value point_size = nullptr;
+   llvm_value layer = nullptr;
+   llvm_value viewport = nullptr;
+   std::vector<llvm_value> clip_distances;
+   std::vector<llvm_value> cull_distances;
+   std::map<std::pair<varying_kind, uint32_t>, components> parameter_values;
+   unsigned position_count = 0;
+};
+
+} // namespace
+
+std::unique_ptr<stage_target> create_vertex_target(llvm_builder &build, diagnostics &log,
+                                                   const shader_setup &setup)
+{
+   return std::make_unique<vertex_target>(build, log, setup);
+}
+
+} // namespace tepui::amd

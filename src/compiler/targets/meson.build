@@ -1,0 +1,28 @@
+core_sources += files(
+  'amd/descriptor_layout.cpp',
+  'formats.cpp',
+  'pipeline_state.cpp',
+)
+
+# The rest is in the code-generation module.
+codegen_sources = files(
+  'amd/compute_stage.cpp',
+  'amd/cube_coordinates.cpp',
+  'amd/descriptors.cpp',
+  'amd/fragment_exports.cpp',
+  'amd/fragment_stage.cpp',
+  'amd/generator.cpp',
+  'amd/images.cpp',
+  'amd/listing.cpp',
+  'amd/memory.cpp',
+  'amd/memory_order.cpp',
+  'amd/needless_passes.cpp',
+  'amd/object_file.cpp',
+  'amd/shader_usage.cpp',
+  'amd/stage_target.cpp',
+  'amd/subgroups.cpp',
+  'amd/vertex_fetch.cpp',
+  'amd/vertex_stage.cpp',
+  'module.cpp',
+)
+llvm_sources += files('amd/shape_loads.cpp')

@@ -1,0 +1,43 @@
+#include "compiler/targets/amd/generator.h"
+
+namespace tepui {
+namespace {
+
+class module_generator final : public code_generator {
+public:
+   module_generator()
+   {
+      amd::register_with_llvm();
+      for (size_t i = 0; i < names.size(); i++)
+         names[i] = amd::processors[i].name;
+   }
+
+   std::span<const std::string_view> targets() const override { return names; }
+
+   lowering_options lowering(std::string_view, const pipeline_state &state) const override
+   {
+      return amd::lowering(state);
+   }
+
+   generated_code generate(ir_shader &shader, const code_request &request,
+                           diagnostics &log) const override
+   {
+      const amd::processor *chip = amd::processors;
+      while (chip->name != request.target)
+         chip++;
+      return amd::generate(shader, *chip, request, log);
+   }
+
+private:
+   std::array<std::string_view, std::size(amd::processors)> names;
+};
+
+} // namespace
+
+[[gnu::visibility("default")]] const code_generator *tepui_code_generator()
+{
+   static const module_generator generator;
+   return &generator;
+}
+
+} // namespace tepui
