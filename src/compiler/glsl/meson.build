@@ -8,6 +8,8 @@ core_sources += files(
   'builtins/texture_functions.cpp',
   'builtins/value_functions.cpp',
   'builtins/variables.cpp',
+  'front_end.cpp',
+  'keywords.cpp',
   'language.cpp',
   'link/declarations.cpp',
   'link/interfaces.cpp',
@@ -29,3 +31,5 @@ core_sources += files(
   'preprocessor/printer.cpp',
   'token.cpp',
 )
+subdir('parser')
+subdir('semantics')
