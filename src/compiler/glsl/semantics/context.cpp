@@ -79,6 +79,18 @@ value context::read(value operand)
    return operand.tree->is_in_memory() ? read_from_memory(operand) : operand;
 }
 
+/// Runs `emit` with the cursor at a sequence point of the current list.
+template <typename Emit>
+void context::at_point(sequence_point &point, Emit &&emit)
+{
+   ir_list &list = *builder.cursor.list;
+   ir_statement *following = point.after ? point.after->next : list.first();
+   builder.cursor.before = following;
+   emit();
+   builder.cursor.before = nullptr;
+   point.after = following ? following->previous : list.last();
+}
+
 value context::read_at(sequence_point point, value operand)
 {
    if (!has_written_since(point))
@@ -92,7 +104,7 @@ value context::read_at(sequence_point point, value operand)
    return operand;
 }
 
-ir_reusable context::place_at(sequence_point point, ir_expression *place)
+ir_reusable context::place_at(sequence_point &point, ir_expression *place)
 {
    ir_reusable held;
    at_point(point, [&] { held = builder.reuse_path(place); });

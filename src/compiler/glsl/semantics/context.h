@@ -44,17 +44,8 @@ public:
    value read(value operand);
    /// The same, as of an earlier moment.
    value read_at(sequence_point point, value operand);
-   /// Evaluates the indices of a place as of an earlier moment.
-   ir_reusable place_at(sequence_point point, ir_expression *place);
-
-   /// Runs `emit` with the cursor at a sequence point of the current list.
-   template <typename Emit>
-   void at_point(sequence_point point, Emit &&emit)
-   {
-      builder.cursor.before = point.after ? point.after->next : builder.cursor.list->first();
-      emit();
-      builder.cursor.before = nullptr;
-   }
+   /// Evaluates the indices of a place as of an earlier moment, and moves the point past that.
+   ir_reusable place_at(sequence_point &point, ir_expression *place);
 
    /// The result of an operation, which has absorbed its operands. A tree that grows too high is
    /// cut by a temporary.
@@ -133,9 +124,10 @@ private:
       source_location at;
    };
 
+   template <typename Emit>
+   void at_point(sequence_point &point, Emit &&emit);
    void check_initialized(const value &operand);
    value read_from_memory(value operand);
-   
 
    ir_expression *error_node;
    ir_expression *void_node;

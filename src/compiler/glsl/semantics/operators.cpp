@@ -371,8 +371,8 @@ value apply_assignment(context &state, const token &operation, value target, seq
       if (is_compound) {
          value old = target;
          old.tree = place;
-         source = apply_binary(state, operation.kind, operation.location, state.read_at(point, old),
-                               source);
+         // The old value is read last, so `sum += f()` keeps what f added to `sum`.
+         source = apply_binary(state, operation.kind, operation.location, state.read(old), source);
       }
    }
    if (!check_target(state, written, "assign to") ||

@@ -14,7 +14,8 @@ bool check_builtin_type(context &state, const ir_type *original, builtin_variabl
    const ir_type *type = declared.type;
    const uint32_t longest = max_length_of(builtin);
    const bool may_be_sized = original->is_unsized_array() || (original->is_array() && longest != 0);
-   if (type != original && !(may_be_sized && type->is_array() && type->element == original->element))
+   if (type != original &&
+       !(may_be_sized && type->is_array() && type->element == original->element))
       state.log.error(declared.at, "'{}' has the type '{}', not '{}'", declared.text(),
                       type_name(original), type_name(type));
    else if (longest != 0 && type->length > longest)
@@ -231,7 +232,7 @@ void redeclare_builtin_block(context &state, name_resolver &names, const block_s
       if (!entry)
          continue;
       if (entry->variable->type->is_unsized_array())
-entry->variable->type = members[i].type;
+         entry->variable->type = members[i].type;
       entry->variable->qualifiers = merge(entry->variable->qualifiers, members[i].qualifiers);
       finish(entry, declared.at);
    }
