@@ -15,7 +15,8 @@ struct interpreter_buffer {
    uint64_t address = 0;
 };
 
-/// One level of four 32-bit components a texel. Sampling takes the nearest, clamped to the edge.
+/// One level of four 32-bit components a texel. Sampling takes the nearest, clamped to the edge,
+/// and compares by less-or-equal. Layers and cube faces lie along the axis after the last one used.
 struct interpreter_image {
    uint32_t set = 0;
    uint32_t binding = 0;
@@ -29,11 +30,12 @@ struct interpreter_resources {
    std::vector<interpreter_image> images;
    std::span<std::byte> push_constants;
    uint32_t subgroup_size = 8;
-   /// Statements, over all invocations, before the shader counts as endless.
+   /// Statements, over the invocations that run together, before the shader counts as endless.
    uint64_t step_limit = 100'000'000;
 };
 
-/// The inputs or outputs of one invocation, as 32-bit words.
+/// The inputs or outputs of one invocation, as 32-bit words: two for a 64-bit component, else one.
+/// Outputs end with the last one written, have 0 in the gaps, and are empty after a discard.
 struct interpreter_interface {
    struct builtin_value {
       builtin_variable builtin;
