@@ -12,6 +12,10 @@ constexpr uint32_t warnings = 1000;
 /// A GLSL file with all that it includes, or a SPIR-V module.
 constexpr uint32_t source_bytes = 32 << 20;
 
+/// The IR that a SPIR-V module may become, with its constants spelled out and its functions copied
+/// for their pointer arguments.
+constexpr uint32_t spirv_ir_bytes = 512 << 20;
+
 /// `@FILE` arguments in one command of tepuic, counting those within such files.
 constexpr uint32_t response_files = 1000;
 

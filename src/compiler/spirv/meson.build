@@ -15,3 +15,5 @@ core_sources += files(
   'grammar.cpp',
   'mapping.cpp',
 )
+
+subdir('reader')

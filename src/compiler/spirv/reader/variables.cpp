@@ -1,0 +1,236 @@
+#include "compiler/spirv/reader/tables.h"
+#include "util/limits.h"
+
+namespace tepui::spirv_reader {
+namespace {
+
+using namespace spv;
+
+uint32_t bounded(const decoration &applied, uint32_t highest)
+{
+   if (applied.operands[0] > highest)
+      fail("{} {} is above the highest that is supported, {}",
+           find_spirv_enumerant("Decoration", applied.kind)->name(), applied.operands[0], highest);
+   return applied.operands[0];
+}
+
+builtin_variable read_builtin(const module_index &module, uint32_t number)
+{
+   // SPV_NV_ray_tracing's other name for the same value.
+   if (number == BuiltInHitTNV)
+      return builtin_variable::ray_t_max;
+   const std::optional<builtin_variable> builtin = from_spirv(spirv_builtins, number);
+   if (!builtin)
+      module.refuse("BuiltIn", number);
+   return *builtin;
+}
+
+uint32_t without_arrays(const module_index &module, uint32_t type)
+{
+   for (instruction array = module.definition(type);
+        array.op == OpTypeArray || array.op == OpTypeRuntimeArray; array = module.definition(type))
+      type = array[0];
+   return type;
+}
+
+void decorate_variable(translator &reader, const decoration &applied, ir_variable &variable)
+{
+   switch (applied.kind) {
+   case DecorationBinding: variable.binding = int32_t(bounded(applied, INT32_MAX)); break;
+   case DecorationDescriptorSet:
+      variable.set = bounded(applied, UINT8_MAX);
+      variable.has_explicit_set = true;
+      break;
+   case DecorationInputAttachmentIndex:
+      variable.number = int32_t(bounded(applied, INT32_MAX));
+      break;
+   case DecorationXfbStride: break;
+   default:
+      if (!apply_qualifier(reader, applied, variable.qualifiers))
+         ignore_decoration(reader, applied);
+   }
+}
+
+/// The stride stands beside each buffer number, on the variable or on its block's members.
+void read_feedback_strides(translator &reader, uint32_t id, const ir_variable &variable)
+{
+   const ir_type *block = variable.type->without_arrays();
+   reader.module.for_each_decoration(id, [&](const decoration &applied) {
+      if (applied.kind != DecorationXfbStride)
+         return;
+      const bool has_own = applied.member < block->members.size() &&
+                           block->members[applied.member].qualifiers.has_xfb_buffer;
+      const ir_qualifiers &holder =
+         has_own ? block->members[applied.member].qualifiers : variable.qualifiers;
+      reader.shader.modes.xfb_strides[holder.xfb_buffer] = applied.operands[0];
+   });
+}
+
+variable_mode read_mode(translator &reader, uint32_t storage, uint32_t element)
+{
+   const std::optional<variable_mode> mode = from_spirv(spirv_storage_classes, storage);
+   if (!mode || storage == StorageClassAtomicCounter)
+      reader.module.refuse("StorageClass", storage);
+   require(mode != variable_mode::local, "a variable in Function storage must be in a function");
+   const bool is_old_storage_buffer = storage == StorageClassUniform &&
+                                      reader.module.find_decoration(element, DecorationBufferBlock);
+   return is_old_storage_buffer ? variable_mode::storage_buffer : *mode;
+}
+
+/// The id of the type that a variable holds.
+uint32_t held_type(translator &reader, const instruction &declaration)
+{
+   reader.lookup(declaration.type);
+   const instruction pointer = reader.module.definition(declaration.type, OpTypePointer);
+   require(pointer[0] == declaration[0], "the storage class is not that of the variable's type");
+   return pointer[1];
+}
+
+/// Of a variable outside buffers and descriptors.
+void check_held_type(translator &reader, uint32_t type, bool can_hold_queries)
+{
+   const ir_type *held = reader.type_of(type);
+   if (!can_hold_queries || held->without_arrays()->base != base_type::ray_query)
+      reader.value_type(type);
+   else if (held->contains_unsized_array || held->components > limits::value_components)
+      fail("a variable cannot hold a {}", type_name(held));
+}
+
+void read_initializer(translator &reader, uint32_t id, ir_variable &variable)
+{
+   require(variable.mode == variable_mode::global || variable.mode == variable_mode::output ||
+              variable.mode == variable_mode::shared,
+           "a variable of this storage class cannot have an initializer");
+   ir_expression *initial = reader.value(id);
+   require(initial->type == variable.type, "the initializer does not have the variable's type");
+   if (variable.mode == variable_mode::global && initial->is_constant())
+      variable.initializer = initial;
+   else
+      reader.known->initializers.emplace_back(&variable, initial);
+}
+
+} // namespace
+
+bool apply_qualifier(translator &reader, const decoration &applied, ir_qualifiers &qualifiers)
+{
+   switch (applied.kind) {
+   case DecorationLocation: qualifiers.location = int32_t(bounded(applied, INT16_MAX)); break;
+   case DecorationBuiltIn:
+      qualifiers.builtin = read_builtin(reader.module, applied.operands[0]);
+      break;
+   case DecorationComponent:
+      qualifiers.component = bounded(applied, 3);
+      qualifiers.has_component = true;
+      break;
+   case DecorationIndex:
+      qualifiers.blend_index = bounded(applied, 1);
+      qualifiers.has_blend_index = true;
+      break;
+   case DecorationXfbBuffer:
+      qualifiers.xfb_buffer = bounded(applied, 3);
+      qualifiers.has_xfb_buffer = true;
+      break;
+   case DecorationOffset: qualifiers.xfb_offset = int16_t(bounded(applied, INT16_MAX)); break;
+   case DecorationStream: qualifiers.stream = bounded(applied, 3); break;
+   case DecorationRelaxedPrecision: qualifiers.precision = precision_level::mediump; break;
+   case DecorationCentroid: qualifiers.is_centroid = true; break;
+   case DecorationSample: qualifiers.is_sample = true; break;
+   case DecorationPatch: qualifiers.is_patch = true; break;
+   case DecorationInvariant: qualifiers.is_invariant = true; break;
+   case DecorationPerPrimitiveEXT: qualifiers.is_per_primitive = true; break;
+   default:
+      if (const auto access = from_spirv(spirv_access_decorations, applied.kind))
+         qualifiers.access |= *access;
+      else if (const auto interpolation = from_spirv(spirv_interpolations, applied.kind))
+         qualifiers.interpolation = *interpolation;
+      else
+         return false;
+   }
+   return true;
+}
+
+void ignore_decoration(translator &reader, const decoration &applied)
+{
+   switch (applied.kind) {
+   case DecorationAliased:
+   case DecorationAliasedPointer:
+   case DecorationRestrictPointer:
+   case DecorationNonUniform:
+   case DecorationNoContraction:
+   case DecorationUniform:
+   case DecorationUniformId:
+   case DecorationAlignment:
+   case DecorationCounterBuffer:
+   case DecorationUserSemantic:
+   case DecorationUserTypeGOOGLE: return;
+   default: reader.module.refuse("Decoration", applied.kind);
+   }
+}
+
+image_format format_of(const module_index &module, uint32_t type)
+{
+   const instruction image = module.definition(without_arrays(module, type));
+   return image.op == OpTypeImage && image[5] == 2 ? image_format(image[6]) : image_format::unknown;
+}
+
+void declare_variable(translator &reader, const instruction &declaration)
+{
+   module_index &module = reader.module;
+   const uint32_t type = held_type(reader, declaration);
+   const uint32_t element = without_arrays(module, type);
+   const variable_mode mode = read_mode(reader, declaration[0], element);
+   if (mode < variable_mode::uniform || mode > variable_mode::storage_buffer)
+      check_held_type(reader, type, mode == variable_mode::global);
+
+   ir_variable &variable = *reader.shader.create_variable(
+      mode, reader.type_of(type), module.name(declaration.result).value_or(""));
+   variable.declared_at = reader.shader.location;
+   variable.qualifiers.format = format_of(module, type);
+   module.for_each_decoration(declaration.result, [&](const decoration &applied) {
+      module.position = applied.offset;
+      require(applied.member == decoration::whole, "a variable has no members to decorate");
+      decorate_variable(reader, applied, variable);
+   });
+   module.position = declaration.offset;
+   if (mode == variable_mode::output) {
+      read_feedback_strides(reader, declaration.result, variable);
+      read_feedback_strides(reader, element, variable);
+   }
+   if (declaration.operands.size() > 1)
+      read_initializer(reader, declaration[1], variable);
+
+   reader.variables.push_back({&variable, declaration.offset});
+   entity &declared = reader.entities[module.slot(declaration.result)];
+   declared.kind = entity_kind::place;
+   declared.type = variable.type;
+   declared.expression = reader.builder.variable(&variable);
+   declared.depth = 1;
+}
+
+void read_local_variable(translator &reader, const instruction &declaration)
+{
+   require(declaration[0] == StorageClassFunction && reader.block == 0,
+           "a function's variables must be in Function storage, in its first block");
+   const uint32_t type = held_type(reader, declaration);
+   check_held_type(reader, type, true);
+   ir_expression *initial =
+      declaration.operands.size() > 1 ? reader.value(declaration[1]) : nullptr;
+
+   entity &declared = reader.entities[reader.module.slot(declaration.result)];
+   const bool is_table = initial && initial->is_constant() && !declared.is_written &&
+                         initial->type == reader.type_of(type);
+   ir_variable *variable =
+      reader.shader.create_variable(is_table ? variable_mode::constant : variable_mode::local,
+                                    reader.type_of(type), reader.module.name(declaration.result));
+   variable->declared_at = reader.builder.location;
+   if (reader.module.facts(declaration.result).is_relaxed)
+      variable->qualifiers.precision = precision_level::mediump;
+   if (is_table)
+      variable->initializer = initial;
+   else if (initial)
+      reader.write(reader.builder.variable(variable), initial);
+   reader.define_place(declaration, reader.builder.variable(variable));
+   declared.block = no_block;
+}
+
+} // namespace tepui::spirv_reader
