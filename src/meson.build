@@ -4,6 +4,7 @@ core_dependencies = [fmt, threads]
 
 subdir('util')
 subdir('compiler/ir')
+subdir('compiler/ir/text')
 subdir('compiler/glsl')
 subdir('compiler/spirv')
 subdir('compiler/analysis')

@@ -17,6 +17,7 @@ test_support = static_library(
 test_sources += files('support/files.cpp', 'support/vulkan_runner.cpp')
 
 subdir('util')
+subdir('ir_text')
 subdir('preprocessor')
 
 unit_tests = executable(
