@@ -40,6 +40,9 @@ public:
    /// Of every function that function() made, and of all that they call.
    void copy_function_bodies();
    ir_modes modes(const ir_modes &source);
+   /// The last step in filling a new shader from one other: its modes, its entry point and all that
+   /// this reaches. The variables keep their order.
+   void copy_entry_point(const ir_shader &source);
 
 private:
    struct variable_binding {
@@ -53,17 +56,22 @@ private:
    };
 
    variable_binding &binding_of(const ir_variable *source);
+   ir_variable *find(const ir_variable *source) const;
+   const ir_expression *substitute_of(const ir_variable *source) const;
    ir_variable *copy_variable(const ir_variable *source);
    ir_variable *assigned_variable(const ir_variable *source);
    const ir_type *copy_type(const ir_type *source);
    const ir_type *copy_array_type(const ir_type *source);
    const ir_layout *layout(const ir_layout *source);
-   void complete_references();
+   const ir_scalar *constant_values(const ir_expression &source, const ir_type *type);
+   void complete_pending();
    void copy_statement(const ir_statement &source, ir_builder &builder);
    void copy_control_flow(const ir_statement &source, ir_builder &builder);
    ir_statement *jump_target(ir_statement *source) const;
 
-   struct layout_table;
+   struct shared_copies;
+
+   shared_copies &shared();
 
    ir_shader &destination;
    renew what;
@@ -72,10 +80,13 @@ private:
    std::vector<ir_function *> functions;
    std::vector<const ir_function *> pending_functions;
    std::vector<const ir_type *> types;
+   /// Chains of references and of initialisers can be any length, so their links wait here until
+   /// the outermost copy of a type or variable ends.
    std::vector<std::pair<const ir_type *, ir_type *>> pending_references;
-   uint32_t type_depth = 0;
+   std::vector<std::pair<const ir_variable *, ir_variable *>> pending_initializers;
+   uint32_t open_copies = 0;
    std::vector<statement_binding> statements;
-   std::shared_ptr<layout_table> layouts;
+   std::shared_ptr<shared_copies> copies;
 };
 
 /// A copy with every variable and function, under the same ids.

@@ -1,2 +1,4 @@
 core_sources += files(
+  'compact.cpp',
+  'specialize.cpp',
 )
