@@ -31,7 +31,7 @@ attribute vec4 piglit_vertex;
 void main() { gl_Position = piglit_vertex; }
 """
 # Separable programs, assembly programs and SPIR-V have no equivalent in one run of --link.
-NOT_ONE_PROGRAM = re.compile(r"^(SSO ENABLED|SPIRV |\[\w+ program\]|\[.* shader spirv\])", re.M)
+NOT_ONE_PROGRAM = re.compile(r"^(SSO |SEPARABLE |SPIRV |\[\w+ program\]|\[.* shader spirv\])", re.M)
 BATCH_SIZE = 500
 
 

@@ -18,7 +18,7 @@ constexpr int32_t run_time_sized = INT32_MAX;
 /// A function that was declared with `subroutine(types...)`.
 struct subroutine_function {
    ir_function *function = nullptr;
-   /// What a uniform holds to choose it: its layout(index), or else one that was free.
+   /// What a uniform holds to choose it: its layout(index), or else one that the linker gives.
    uint32_t index = 0;
    bool has_explicit_index = false;
    std::vector<std::string> types;
@@ -41,6 +41,8 @@ struct unit {
    ir_function *global_initializer = nullptr;
    std::vector<subroutine_function> subroutine_functions;
    std::vector<subroutine_uniform> subroutine_uniforms;
+   /// Those functions, as prototypes named after their subroutine types. The linker defines them.
+   std::vector<ir_function *> subroutine_dispatchers;
    /// A bit for each builtin_block that the source redeclared.
    uint8_t redeclared_blocks = 0;
 };

@@ -35,6 +35,10 @@ struct link_options {
 struct linked_stage {
    ir_shader shader;
    language dialect;
+   /// As in a unit, for the whole stage.
+   std::vector<subroutine_function> subroutine_functions;
+   std::vector<subroutine_uniform> subroutine_uniforms;
+   uint8_t redeclared_blocks = 0;
 };
 
 /// Consecutive components of an output that transform feedback writes.

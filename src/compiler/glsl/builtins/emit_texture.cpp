@@ -98,12 +98,23 @@ ir_expression *emit_image_atomic(const texture_row &row, const builtin_call &cal
    return emit_atomic(call, row.op, texel, count);
 }
 
-ir_expression *emit_sparse(opcode op, const ir_type *texel, ir_builder &builder,
+const ir_type *sparse_result_type(const ir_type *texel, const builtin_call &call)
+{
+   for (const ir_type *type : call.memo.sparse_types) {
+      if (type->part(1) == texel)
+         return type;
+   }
+   const ir_member members[] = {{"code", scalar_type(base_type::int32)}, {"texel", texel}};
+   return call.memo.sparse_types.emplace_back(
+      call.builder.shader.types.structure("sparse_result", members));
+}
+
+ir_expression *emit_sparse(opcode op, const ir_type *texel, const builtin_call &call,
                            texture_operands &operands)
 {
+   ir_builder &builder = call.builder;
    ir_expression *destination = std::exchange(operands[texture_role::value], nullptr);
-   const ir_member members[] = {{"code", scalar_type(base_type::int32)}, {"texel", texel}};
-   const ir_type *type = builder.shader.types.structure("sparse_result", members);
+   const ir_type *type = sparse_result_type(texel, call);
    const ir_reusable result = builder.reuse(builder.texture(op, type, operands));
    builder.assign(destination, builder.member(result, 1));
    return builder.member(result, 0);
@@ -136,7 +147,7 @@ ir_expression *emit_lookup(const texture_row &row, const builtin_call &call)
       operands[texture_role::component] = builder.int_constant(0);
    }
    if (row.has(trait_sparse))
-      return emit_sparse(op, parameters.texel, builder, operands);
+      return emit_sparse(op, parameters.texel, call, operands);
 
    ir_expression *result = builder.texture(op, parameters.texel, operands);
    if (!row.has(trait_legacy) || !shape.is_shadow)

@@ -164,6 +164,23 @@ ir_expression *emit_ray_query_get(const recipe &how, const builtin_call &call)
                                  {.number = how.number});
 }
 
+/// Null if the shader has declared none.
+ir_expression *use_payload(const builtin_call &call, variable_mode mode, int32_t location)
+{
+   builtin_memo &memo = call.memo;
+   const std::vector<ir_variable *> &variables = call.builder.shader.variables;
+   for (; memo.variables_seen < variables.size(); memo.variables_seen++) {
+      ir_variable *variable = variables[memo.variables_seen];
+      if (variable->mode >= variable_mode::task_payload)
+         memo.payloads.emplace(std::pair(variable->mode, variable->qualifiers.location), variable);
+   }
+   const auto found = memo.payloads.find({mode, location});
+   if (found == memo.payloads.end())
+      return nullptr;
+   found->second->is_statically_used = true;
+   return call.builder.variable(found->second);
+}
+
 /// The last argument is the location of a payload or of callable data.
 ir_expression *emit_with_payload(const recipe &how, const builtin_call &call)
 {
@@ -176,12 +193,10 @@ ir_expression *emit_with_payload(const recipe &how, const builtin_call &call)
       is_ray ? variable_mode::ray_payload : variable_mode::callable_data;
    const variable_mode incoming =
       is_ray ? variable_mode::incoming_ray_payload : variable_mode::incoming_callable_data;
-   for (ir_variable *variable : call.builder.shader.variables) {
-      if ((variable->mode == outgoing || variable->mode == incoming) &&
-          variable->qualifiers.location == *location) {
-         variable->is_statically_used = true;
+   for (const variable_mode mode : {outgoing, incoming}) {
+      if (ir_expression *payload = use_payload(call, mode, int32_t(*location))) {
          argument_values operands(call);
-         operands.all()[last] = call.builder.variable(variable);
+         operands.all()[last] = payload;
          return call.builder.operation(how.op, &void_type, operands.all());
       }
    }
@@ -192,13 +207,9 @@ ir_expression *emit_with_payload(const recipe &how, const builtin_call &call)
 
 ir_expression *emit_mesh_tasks(const builtin_call &call)
 {
-   ir_expression *operands[4] = {call.argument(0), call.argument(1), call.argument(2)};
-   for (ir_variable *variable : call.builder.shader.variables) {
-      if (variable->mode == variable_mode::task_payload) {
-         variable->is_statically_used = true;
-         operands[3] = call.builder.variable(variable);
-      }
-   }
+   ir_expression *operands[4] = {
+      call.argument(0), call.argument(1), call.argument(2),
+      use_payload(call, variable_mode::task_payload, ir_qualifiers::unset)};
    return call.builder.operation(opcode::emit_mesh_tasks, &void_type,
                                  std::span(operands, operands[3] ? 4 : 3));
 }

@@ -107,7 +107,7 @@ builtin_result builtin_functions::call(const builtin_signature &signature,
                                        std::span<const builtin_argument> arguments,
                                        source_location at)
 {
-   const builtin_call call{builder,   dialect,   scope, name_of_row(signature.row),
+   const builtin_call call{builder,   dialect,   scope, memo, name_of_row(signature.row),
                            signature, arguments, at};
    const extension culprit = deciding_condition(signature, dialect).warning(dialect);
    if (culprit != extension::none)

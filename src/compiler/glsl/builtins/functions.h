@@ -3,6 +3,8 @@
 #include "compiler/glsl/language.h"
 #include "compiler/ir/builder.h"
 
+#include <map>
+
 namespace tepui::glsl {
 
 enum class parameter_passing : uint8_t {
@@ -68,6 +70,16 @@ protected:
    ~builtin_scope() = default;
 };
 
+/// What the calls in one shader share.
+struct builtin_memo {
+   /// Ray and task payloads and callable data, by mode and location, among the first
+   /// `variables_seen` of the shader's variables.
+   std::map<std::pair<variable_mode, int32_t>, ir_variable *> payloads;
+   size_t variables_seen = 0;
+   /// The results of sparse lookups.
+   std::vector<const ir_type *> sparse_types;
+};
+
 /// The built-in functions of a dialect, as it is at each call.
 class builtin_functions {
 public:
@@ -107,6 +119,7 @@ private:
    ir_builder &builder;
    const language &dialect;
    builtin_scope &scope;
+   builtin_memo memo;
 };
 
 } // namespace tepui::glsl

@@ -41,6 +41,7 @@ struct builtin_call {
    ir_builder &builder;
    const language &dialect;
    builtin_scope &scope;
+   builtin_memo &memo;
    std::string_view name;
    const builtin_signature &signature;
    std::span<const builtin_argument> arguments;

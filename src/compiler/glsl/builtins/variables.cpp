@@ -235,6 +235,15 @@ ir_expression *apply_view(builtin_view view, ir_expression *variable, ir_builder
    }
 }
 
+bool is_per_vertex(builtin_variable builtin)
+{
+   for (unsigned i = 0; i < table.size; i++) {
+      if (table[i].builtin == builtin && table[i].block == builtin_block::per_vertex_out)
+         return true;
+   }
+   return false;
+}
+
 uint32_t max_length_of(builtin_variable builtin)
 {
    switch (builtin) {

@@ -110,6 +110,9 @@ private:
 /// The value of a name, given that of its variable.
 ir_expression *apply_view(builtin_view view, ir_expression *variable, ir_builder &builder);
 
+/// Whether it is a member of gl_PerVertex in some dialect.
+bool is_per_vertex(builtin_variable builtin);
+
 /// The most elements that an unsized built-in array may get, or 0. It serves block members too.
 uint32_t max_length_of(builtin_variable builtin);
 

@@ -147,12 +147,14 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log)
 
    std::vector<ir_function *> initializers;
    if (units.size() > 1)
-      log.error(shader.location, "several files in one stage are not supported yet");
+      initializers = merge_units(units, log);
    else if (whole.global_initializer)
       initializers.push_back(whole.global_initializer);
 
    if (is_sound() && (!shader.entry || !shader.entry->is_defined))
       log.error(shader.location, "the {} shader has no function 'main'", stage_name(shader.stage));
+   if (is_sound())
+      link_subroutines(whole, log);
    if (is_sound()) {
       ir_list &body = shader.entry->body;
       ir_builder builder(shader, {&body, body.first()});
@@ -167,7 +169,8 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log)
       check_streams(shader, log);
       check_outputs(shader, log);
    }
-   return {std::move(shader), whole.dialect};
+   return {std::move(shader), whole.dialect, std::move(whole.subroutine_functions),
+           std::move(whole.subroutine_uniforms), whole.redeclared_blocks};
 }
 
 } // namespace tepui::glsl

@@ -57,7 +57,7 @@ bool location_map::add_value(const ir_variable &variable, const ir_type *type,
 {
    if (type->is_scalar_or_vector())
       return add_vector(variable, type, qualifiers, location);
-   for (uint32_t i = 0; i < type->part_count(); i++) {
+   for (uint32_t i = 0; i < type->part_count() && type->components != 0; i++) {
       if (!add_value(variable, type->part(i), qualifiers, location))
          return false;
    }

@@ -163,14 +163,9 @@ private:
       if (const char *fault = qualifier_difference(output.qualifiers, input.qualifiers))
          return fault;
       if (!dialect.at_least(420, 300) &&
-          is_declared_invariant(output) != is_declared_invariant(input))
+          output.qualifiers.is_invariant != input.qualifiers.is_invariant)
          return "'invariant'";
       return {};
-   }
-
-   static bool is_declared_invariant(const ir_variable &variable)
-   {
-      return variable.qualifiers.is_invariant;
    }
 
    void check_builtins() const

@@ -98,7 +98,7 @@ std::vector<bool> initialized_by(const unit &file)
 class unit_merger {
 public:
    unit_merger(unit &first, diagnostics &log)
-      : shader(first.shader), dialect(first.dialect), log(log)
+      : whole(first), shader(first.shader), dialect(first.dialect), log(log)
    {
       const std::vector<bool> is_initialized = initialized_by(first);
       for (ir_variable *variable : shader.variables) {
@@ -145,6 +145,8 @@ public:
       ir_function *initializer =
          file.global_initializer ? remapper.function(file.global_initializer) : nullptr;
       remapper.copy_function_bodies();
+      add_subroutines(file, remapper);
+      whole.redeclared_blocks |= file.redeclared_blocks;
       return initializer;
    }
 
@@ -154,13 +156,30 @@ private:
       bool has_computed_initializer;
    };
 
+   void add_subroutines(const unit &file, ir_remapper &remapper)
+   {
+      for (const subroutine_function &subroutine : file.subroutine_functions)
+         whole.subroutine_functions.emplace_back(subroutine).function =
+            remapper.function(subroutine.function);
+      for (const ir_function *dispatcher : file.subroutine_dispatchers)
+         whole.subroutine_dispatchers.push_back(remapper.function(dispatcher));
+      for (const subroutine_uniform &uniform : file.subroutine_uniforms) {
+         ir_variable *variable = remapper.variable(uniform.variable);
+         const auto known =
+            std::ranges::find(whole.subroutine_uniforms, variable, &subroutine_uniform::variable);
+         if (known == whole.subroutine_uniforms.end())
+            whole.subroutine_uniforms.push_back({variable, uniform.type});
+         else if (known->type != uniform.type)
+            report_difference(*variable, *uniform.variable, "subroutine type", log);
+      }
+   }
+
    /// Structures are nominal in the IR, so those that files share must become one type. Without a
    /// remapper, the type is the merged shader's own.
    void unify_structures(const ir_type *type, ir_remapper *remapper)
    {
       type = type->without_arrays();
-      const bool is_nominal = type->is_structure() || type->base == base_type::subroutine;
-      if (!is_nominal || !visited_types.insert(type).second)
+      if (!type->is_structure() || !visited_types.insert(type).second)
          return;
       for (const ir_member &member : type->members)
          unify_structures(member.type, remapper);
@@ -320,6 +339,7 @@ private:
       return nullptr;
    }
 
+   unit &whole;
    ir_shader &shader;
    language &dialect;
    diagnostics &log;
@@ -333,6 +353,9 @@ private:
 
 std::vector<ir_function *> merge_units(std::span<unit> units, diagnostics &log)
 {
+   reconcile_builtin_blocks(units, log);
+   if (log.has_errors())
+      return {};
    std::vector<ir_function *> initializers = {units[0].global_initializer};
    unit_merger merger(units[0], log);
    for (const unit &file : units.subspan(1)) {

@@ -61,8 +61,10 @@ public:
       return was_free;
    }
 
-   int32_t take_free(uint64_t first, uint64_t count)
+   /// The lowest range from `least` on.
+   int32_t take_free(uint64_t least, uint64_t count)
    {
+      uint64_t &first = search_starts.try_emplace({least, count}, least).first->second;
       auto range = taken.upper_bound(first);
       if (range != taken.begin())
          first = std::max(first, std::prev(range)->second);
@@ -75,6 +77,8 @@ public:
 private:
    /// From the first of a range to its end. No two touch.
    std::map<uint64_t, uint64_t> taken;
+   /// Where each request last ended, so that it does not pass the same small gaps again.
+   std::map<std::pair<uint64_t, uint64_t>, uint64_t> search_starts;
 };
 
 /// One uniform or block of the program, and its variable in each stage that declares it.
@@ -85,6 +89,8 @@ struct resource {
    };
 
    std::vector<use> uses;
+   /// Those belong to their stage, with names and locations of its own.
+   bool is_subroutine = false;
 
    ir_variable &first() const { return *uses.front().variable; }
 };
@@ -128,19 +134,21 @@ private:
    {
       hash_map<std::string, size_t> by_name;
       for (linked_stage &stage : stages) {
+         hash_set<const ir_variable *> subroutines;
+         for (const subroutine_uniform &uniform : stage.subroutine_uniforms)
+            subroutines.insert(uniform.variable);
          for (ir_variable *variable : stage.shader.variables) {
             if (!is_resource(*variable))
                continue;
             size_t index = resources.size();
-            const bool is_per_stage =
-               variable->type->without_arrays()->base == base_type::subroutine;
-            if (!is_per_stage && (!dialect.targets_spirv() || variable->binding == unset)) {
+            const bool is_subroutine = subroutines.contains(variable);
+            if (!is_subroutine && (!dialect.targets_spirv() || variable->binding == unset)) {
                const std::string key =
                   fmt::format("{} {}", name_of(variable->mode), linking_name(*variable));
                index = by_name.emplace(key, index).first->second;
             }
             if (index == resources.size())
-               resources.emplace_back();
+               resources.push_back({.is_subroutine = is_subroutine});
             join(resources[index], {variable, &stage});
          }
       }
@@ -278,7 +286,7 @@ private:
          for (const resource::use &use : each.uses) {
             const ir_variable &variable = *use.variable;
             const ir_type *type = variable.type->without_arrays();
-            if (!type->is_block && type->base != base_type::subroutine)
+            if (!type->is_block && !each.is_subroutine)
                claim(linking_name(variable), each, variable);
             for (size_t i = 0; type->is_block && !variable.name[0] && i < type->members.size(); i++)
                claim(type->members[i].name, each, variable);
@@ -312,7 +320,7 @@ private:
                 is_builtin(uniform) || is_declared != (uniform.qualifiers.location != unset) ||
                 (!is_declared && dialect.targets_spirv() && !options.assigns_locations))
                continue;
-            if (base == base_type::subroutine)
+            if (each.is_subroutine)
                place_uniform(each, subroutines[each.uses.front().stage],
                              resource_limits::max_subroutine_uniform_locations);
             else

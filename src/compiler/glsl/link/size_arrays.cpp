@@ -142,7 +142,7 @@ void size_arrays(ir_shader &shader, diagnostics &log)
          continue;
       if (is_per_vertex_array(*variable, shader.stage))
          size_per_vertex_array(*variable, shader, log);
-      else if (declared->is_unsized_array() && highest_index(*variable, 0) != INT32_MAX)
+      else if (declared->is_unsized_array() && highest_index(*variable, 0) != run_time_sized)
          variable->type = resized(declared, std::max(highest_index(*variable, 0), 0) + 1U, shader);
       if (variable->type->contains_unsized_array && block_of(*variable))
          size_members(*variable, shader);

@@ -8,6 +8,16 @@ namespace tepui::glsl {
 /// Moves the other units into the first. Returns the global initialisers of all, in order.
 std::vector<ir_function *> merge_units(std::span<unit> units, diagnostics &log);
 
+/// Checks the files' redeclarations of gl_PerVertex, and makes their implicit ones the same.
+void reconcile_builtin_blocks(std::span<unit> units, diagnostics &log);
+
+/// OpenGL's rule for gl_PerVertex between two stages.
+void match_builtin_blocks(const linked_stage &producer, const linked_stage &consumer,
+                          diagnostics &log);
+
+/// Numbers the subroutines, and defines the dispatchers.
+void link_subroutines(unit &whole, diagnostics &log);
+
 /// Sizes the arrays that were declared without a size, but not those sized at run time.
 void size_arrays(ir_shader &shader, diagnostics &log);
 

@@ -2,6 +2,7 @@
 
 #include "compiler/glsl/builtins/resource_limits.h"
 #include "compiler/glsl/link/steps.h"
+#include "compiler/glsl/semantics/stage_layout.h"
 
 #include <algorithm>
 #include <charconv>
@@ -10,31 +11,6 @@ namespace tepui::glsl {
 namespace {
 
 constexpr uint32_t buffer_count = resource_limits::max_transform_feedback_buffers;
-
-/// That of its widest component.
-uint32_t alignment_of(const ir_type *type)
-{
-   type = type->without_arrays();
-   uint32_t alignment = type->rows > 0 ? byte_size(type->base) : 1;
-   for (const ir_member &member : type->members)
-      alignment = std::max(alignment, alignment_of(member.type));
-   return alignment;
-}
-
-uint32_t round_up(uint32_t value, uint32_t alignment)
-{
-   return (value + alignment - 1) / alignment * alignment;
-}
-
-uint32_t size_of(const ir_type *type)
-{
-   if (type->is_array())
-      return type->length * size_of(type->element);
-   uint32_t size = type->rows > 0 ? type->components * byte_size(type->base) : 0;
-   for (const ir_member &member : type->members)
-      size = round_up(size, alignment_of(member.type)) + size_of(member.type);
-   return round_up(size, alignment_of(type));
-}
 
 /// Takes a decimal number off the front of a text.
 std::optional<uint32_t> take_number(std::string_view &text)
@@ -178,7 +154,7 @@ private:
             output->qualifiers.xfb_buffer = buffer;
          }
          captures.push_back(capture);
-         return size_of(capture.type);
+         return uint32_t(captured_extent(types, capture.type).size);
       }
       log.error(shader.location,
                 "transform feedback names '{}', which is no output of the {} shader", name,
@@ -210,14 +186,15 @@ private:
             log.error(capture.variable->declared_at, "in transform feedback buffer {}, '{}' {}",
                       capture.buffer, linking_name(*capture.variable), fault);
          };
+         const capture_extent extent = captured_extent(types, capture.type);
          if (capture.offset < end)
             fail("overlaps another output");
          if (capture.stream != first.stream)
             fail("is of another stream than the rest");
-         if (is_qualified && capture.offset % alignment_of(capture.type) != 0)
+         if (is_qualified && capture.offset % extent.alignment != 0)
             fail("is not aligned to its components");
-         end = capture.offset + size_of(capture.type);
-         alignment = std::max(alignment, alignment_of(capture.type));
+         end = capture.offset + uint32_t(extent.size);
+         alignment = std::max(alignment, extent.alignment);
          if (stride != 0 && end > stride)
             fail("goes past the stride");
       }
@@ -226,11 +203,12 @@ private:
                    "the stride of transform feedback buffer {} must be a multiple of {}",
                    first.buffer, alignment);
       if (stride == 0)
-         stride = round_up(end, alignment);
+         stride = (end + alignment - 1) / alignment * alignment;
    }
 
    ir_shader &shader;
    diagnostics &log;
+   type_contents types;
    std::vector<feedback_capture> captures;
 };
 

@@ -80,7 +80,6 @@ void checker::finish(const pragma_state &pragmas)
    if (state.dialect.has(extension::EXT_buffer_reference))
       check_references_defined(state);
 
-   functions.finish_subroutines();
    if (!state.global_statements.is_empty()) {
       ir_function *initializer = state.shader.create_function("initialize_globals", &void_type);
       initializer->body = state.global_statements;

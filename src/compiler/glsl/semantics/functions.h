@@ -45,8 +45,6 @@ public:
    void declare_subroutine_uniform(const qualifier_list &list, subroutine_type &type,
                                    const declarator &declared);
    ir_function *dispatcher_of(subroutine_type &type);
-   /// Numbers the subroutines, and gives the dispatchers their bodies.
-   void finish_subroutines();
 
 private:
    void check_return_type(const function_syntax &syntax);
@@ -59,13 +57,11 @@ private:
    void declare_subroutine_type(const function_syntax &syntax,
                                 std::span<ir_variable *const> parameters);
    void add_subroutine(const function_syntax &syntax, user_function &function);
-   void define_dispatcher(const subroutine_type &type);
 
    context &state;
    name_resolver &names;
    builtin_functions &builtins;
    std::vector<ir_variable *> parameter_list;
-   std::vector<subroutine_type *> called_types;
 };
 
 /// Whether two lists have the same types, and also the same qualifiers.

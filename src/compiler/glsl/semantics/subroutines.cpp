@@ -2,42 +2,11 @@
 #include "compiler/glsl/semantics/functions.h"
 
 #include <algorithm>
-#include <bitset>
-
-// A subroutine uniform is a `uint`, and a call through it is a call of its type's dispatcher:
-//
-//    function vec4 shade(in uint which, in vec3 normal) {
-//       switch which { case 0: return call diffuse(normal)  case 1: default: return call
-//       flat(normal) }
-//    }
 
 namespace tepui::glsl {
 namespace {
 
 constexpr gate explicit_locations{430, never, {extension::ARB_explicit_uniform_location}};
-
-/// Calls `callee` with the dispatcher's own parameters, and returns what it gives.
-void forward_call(ir_builder &builder, const ir_function &dispatcher, ir_function *callee)
-{
-   const std::span<ir_variable *> parameters = dispatcher.parameters.subspan(1);
-   std::vector<ir_variable *> passed(parameters.begin(), parameters.end());
-   std::vector<ir_expression *> arguments;
-   for (ir_variable *&variable : passed) {
-      if (variable->mode != variable_mode::parameter_in) {
-         ir_variable *copy = builder.shader.create_variable(variable_mode::local, variable->type);
-         if (variable->mode == variable_mode::parameter_inout)
-            builder.assign(copy, builder.variable(variable));
-         variable = copy;
-      }
-      arguments.push_back(builder.variable(variable));
-   }
-   ir_expression *result = builder.call(callee, arguments);
-   for (size_t i = 0; i < passed.size(); i++) {
-      if (passed[i] != parameters[i])
-         builder.assign(parameters[i], builder.variable(passed[i]));
-   }
-   builder.emit_return(result);
-}
 
 } // namespace
 
@@ -126,49 +95,8 @@ ir_function *function_declarer::dispatcher_of(subroutine_type &type)
    parameters.insert(parameters.end(), type.parameters.begin(), type.parameters.end());
    type.dispatcher = state.shader.create_function(type.name->text, type.return_type, parameters);
    type.dispatcher->declared_at = state.builder.location;
-   called_types.push_back(&type);
+   state.output.subroutine_dispatchers.push_back(type.dispatcher);
    return type.dispatcher;
-}
-
-void function_declarer::define_dispatcher(const subroutine_type &type)
-{
-   std::vector<const subroutine_function *> choices;
-   for (const subroutine_function &candidate : state.output.subroutine_functions) {
-      if (std::ranges::find(candidate.types, type.name->text) != candidate.types.end())
-         choices.push_back(&candidate);
-   }
-   // Otherwise it stays a prototype, which another file of the stage must define.
-   if (choices.empty())
-      return;
-   ir_function &dispatcher = *type.dispatcher;
-   dispatcher.is_defined = true;
-   ir_builder builder(state.shader, {&dispatcher.body, nullptr});
-   builder.location = dispatcher.declared_at;
-   ir_switch *choice =
-      builder.emit_switch(builder.variable(dispatcher.parameters[0]), choices.size());
-   for (size_t i = 0; i < choices.size(); i++) {
-      ir_case &label = choice->cases[i];
-      label.values = state.shader.memory().copy_array(std::array{ir_scalar{choices[i]->index}});
-      label.is_default = i + 1 == choices.size();
-      builder.within(label.body, [&] { forward_call(builder, dispatcher, choices[i]->function); });
-   }
-}
-
-void function_declarer::finish_subroutines()
-{
-   std::bitset<resource_limits::max_subroutines> taken;
-   for (const subroutine_function &function : state.output.subroutine_functions)
-      taken[function.index] = taken[function.index] || function.has_explicit_index;
-   uint32_t next = 0;
-   for (subroutine_function &function : state.output.subroutine_functions) {
-      if (function.has_explicit_index)
-         continue;
-      while (taken[next])
-         next++;
-      function.index = next++;
-   }
-   for (const subroutine_type *type : called_types)
-      define_dispatcher(*type);
 }
 
 } // namespace tepui::glsl
