@@ -70,6 +70,7 @@ struct texture_family {
 };
 
 constexpr gate desktop_images{420, never, {ARB_shader_image_load_store}};
+constexpr gate rectangles{140, never, {ARB_texture_rectangle}};
 constexpr gate layers_1d{130, never, {EXT_texture_array, EXT_gpu_shader4}};
 constexpr gate layers_2d{130, 300, {EXT_texture_array, EXT_gpu_shader4}};
 constexpr gate cube_arrays{400, 320, {ARB_texture_cube_map_array, OES_texture_cube_map_array}};
@@ -82,7 +83,7 @@ constexpr texture_family texture_families[] = {
    {"2D",        {d2},                      always, integers, {110, 300}, images, 100},
    {"3D",        {d3},                      {110, 300, {OES_texture_3D}}, integers, nowhere, images, 100},
    {"Cube",      {cube},                    always, integers, integers, images, 300},
-   {"2DRect",    {rectangle},               desktop, {140, never, {EXT_gpu_shader4}}, desktop, desktop_images, 100},
+   {"2DRect",    {rectangle},               rectangles, {140, never, {EXT_gpu_shader4}}, rectangles, desktop_images, 100},
    {"1DArray",   {d1, float32, true},       layers_1d, desktop_integers, layers_1d, desktop_images, 300},
    {"2DArray",   {d2, float32, true},       layers_2d, integers, layers_2d, images, 300},
    {"CubeArray", {cube, float32, true},     cube_arrays, cube_arrays, cube_arrays, {420, 320, {ARB_shader_image_load_store, OES_texture_cube_map_array}}, 310},
@@ -104,6 +105,8 @@ constexpr reservation reservations[] = {
    {"hvec4"}, {"fvec2"}, {"fvec3"}, {"fvec4"}, {"sampler3DRect"}, {"sizeof"}, {"cast"},
    {"namespace"}, {"using"}, {"packed"}, {"superp", 130, 100}, {"common", 130, 300},
    {"partition", 130, 300}, {"active", 130, 300}, {"filter", 130, 300}, {"resource", 420, 300},
+   {"row_major", 130, never}, {"image1DShadow", 130, never}, {"image2DShadow", 130, never},
+   {"image1DArrayShadow", 130, never}, {"image2DArrayShadow", 130, never},
 };
 // clang-format on
 
@@ -187,14 +190,19 @@ struct word_table {
          shape.texel = texel;
          const bool is_real = texel == float32;
          const uint16_t es_since = is_real || family.reserved_es > 300 ? family.reserved_es : 300;
+         const uint16_t desktop_since = !is_real                       ? never
+                                        : shape.dimension == buffer    ? 130
+                                        : shape.dimension == rectangle ? 110
+                                                                       : never;
          add_type({prefix, "sampler", family.suffix}, sampled_texture,
-                  is_real ? family.float_sampler : family.integer_sampler, shape, never, es_since);
+                  is_real ? family.float_sampler : family.integer_sampler, shape, desktop_since,
+                  es_since);
          add_type({prefix, "texture", family.suffix}, texture, vulkan_only, shape);
          add_type({prefix, "image", family.suffix}, image, family.image, shape, 130, 300);
          shape.is_shadow = true;
          if (is_real && family.shadow_sampler.desktop != never)
             add_type({"sampler", family.suffix, "Shadow"}, sampled_texture, family.shadow_sampler,
-                     shape, never, es_since);
+                     shape, desktop_since, es_since);
       }
       add_type({prefix, "subpassInput"}, image, vulkan_only, {subpass, texel});
       add_type({prefix, "subpassInputMS"}, image, vulkan_only, {subpass, texel, false, true});

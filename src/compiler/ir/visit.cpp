@@ -1,5 +1,7 @@
 #include "compiler/ir/visit.h"
 
+#include "compiler/ir/builder.h"
+
 namespace tepui {
 
 bool is_place_operand(const ir_expression &parent, unsigned index)
@@ -21,13 +23,15 @@ bool is_place_operand(const ir_expression &parent, unsigned index)
 void retype_paths(ir_shader &shader)
 {
    for (ir_function *function : shader.functions) {
-      walk_expressions(function->body, [](ir_expression *node) {
+      walk_expressions(function->body, [&](ir_expression *&node) {
          if (node->op == opcode::variable)
             node->type = node->variable()->type;
          else if (node->op == opcode::member)
             node->type = node->operand(0)->type->part(node->member_index());
          else if (node->op == opcode::index)
             node->type = node->operand(0)->type->part(0);
+         else if (node->op == opcode::array_length && node->operand(0)->type->length != 0)
+            node = ir_builder(shader).uint_constant(node->operand(0)->type->length);
       });
    }
 }

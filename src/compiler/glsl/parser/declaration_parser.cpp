@@ -274,6 +274,10 @@ void declaration_parser::parse_function(const qualifier_list &list, const declar
 
    const symbol_table::scope body_scope(state.symbols);
    checks.functions.declare_parameters(syntax, *function);
+   // Only in GLSL ES 1.00 may the body hide a parameter.
+   std::optional<symbol_table::scope> inner_scope;
+   if (state.dialect.version == 100)
+      inner_scope.emplace(state.symbols);
    statements.parse_function_body(*function);
 }
 

@@ -92,6 +92,7 @@ value expression_parser::parse_sequence()
       // The comma stopped making constant expressions in GLSL 4.30 and ES 3.00.
       if (earlier.level != constness::constant || state.dialect.at_least(430, 300))
          last.level = constness::variable;
+      last.contains_comma = true;
       if (earlier.type()->contains_opaque || last.type()->contains_opaque)
          last = state.fail(last.at, "the comma operator cannot take an opaque type");
    }
@@ -414,6 +415,8 @@ const ir_type *expression_parser::sized_array(const ir_type *element, const valu
          size.tree->is_constant() ? nullptr : checks.constants.derive({}, size.tree, size.at);
       length = value::of_constant(checks.constants.default_value(*size.tree), size.at);
    }
+   if (size.contains_comma && state.dialect.at_least(120, 300))
+      length.level = constness::variable;
    const std::optional<int64_t> count = constant_integer(state, length, "the size of an array");
    if (count && (*count <= 0 || *count > INT32_MAX))
       state.log.error(size.at, "an array cannot have {} elements", *count);
@@ -437,8 +440,6 @@ const ir_type *expression_parser::parse_array_sizes(const ir_type *element)
    element = parse_array_sizes(element);
    if (element->is_array())
       state.dialect.require(features::arrays_of_arrays, at, "an array of arrays");
-   if (element->is_array() && element->length_constant)
-      state.log.error(at, "only the outermost size of an array may be a specialization constant");
    if (has_size)
       return sized_array(element, size);
    return element->is_error() ? element : state.shader.types.array(element, 0);

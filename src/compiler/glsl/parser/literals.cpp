@@ -1,5 +1,6 @@
 #include "compiler/glsl/parser/literals.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <limits>
@@ -37,7 +38,11 @@ base_type read_suffix(context &state, const token &literal, std::string_view tex
    if (text.empty())
       return plain;
    for (const suffix &entry : suffixes) {
-      if ((text != entry.lower && text != entry.upper) || is_float(entry.base) != is_float(plain))
+      const bool is_mixed =
+         state.is_lenient() &&
+         std::ranges::equal(text, entry.lower, {}, [](char letter) { return letter | ' '; });
+      if ((text != entry.lower && text != entry.upper && !is_mixed) ||
+          is_float(entry.base) != is_float(plain))
          continue;
       if (!state.dialect.at_least(entry.available.desktop, entry.available.es))
          state.dialect.require(entry.available, literal.location,

@@ -75,7 +75,9 @@ public:
 
    std::span<ir_case> finish(source_location at)
    {
-      if (has_label && !has_statement)
+      if (has_label && !has_statement && state.is_lenient())
+         state.log.warning(at, "the last label of a switch has no statement");
+      else if (has_label && !has_statement)
          state.log.error(at, "the last label of a switch needs a statement");
       close_case();
       std::ranges::stable_sort(labels, {}, &case_label::bits);
@@ -445,7 +447,7 @@ void statement_parser::parse_return()
       state.log.error(returned.at, "'{}' returns 'void', so 'return' takes no value",
                       function.name);
    else if (returned.type() != type && converts(state.dialect, returned.type(), type) &&
-            !state.dialect.es)
+            !state.dialect.es && !state.is_lenient())
       state.dialect.require(features::pack_420, returned.at, "converting a returned value");
    if (!type->is_void())
       builder.emit_return(convert_implicitly(state, returned, type, "a return statement").tree);

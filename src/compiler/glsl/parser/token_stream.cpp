@@ -62,8 +62,9 @@ void token_stream::classify()
       dialect.require(available, now.location, fmt::format("'{}'", entry->text));
       meaning = entry->kind;
    } else if (dialect.at_least(entry->reserved_desktop, entry->reserved_es)) {
-      // Uniform blocks turn `packed` into the name of a layout.
-      if (now.name->text == "packed" && dialect.allows(features::uniform_blocks))
+      // Uniform blocks turn these into the names of layouts.
+      const std::string_view text = now.name->text;
+      if ((text == "packed" || text == "row_major") && dialect.allows(features::uniform_blocks))
          return;
       if (entry->kind == keyword::reserved) {
          log.error(now.location, "'{}' is a reserved word", entry->text);

@@ -74,6 +74,7 @@ value select_components(context &state, value base, std::string_view letters, so
       seen |= 1U << component;
       swizzle.components[swizzle.count++] = component;
    }
+   base.is_swizzled = true;
    return part_of(state, base, state.builder.swizzle(base.tree, swizzle));
 }
 
@@ -114,6 +115,19 @@ builtin_variable builtin_at(const ir_expression &path)
       return path.operand(0)->type->members[path.member_index()].qualifiers.builtin;
    return path.op == opcode::variable ? path.variable()->qualifiers.builtin
                                       : builtin_variable::none;
+}
+
+/// Since storage blocks, an implicitly sized array has a length too (GLSL 4.30, 4.1.9). That of a
+/// per-vertex array needs its layout declaration first.
+bool has_length_when_linked(const context &state, const ir_expression &array)
+{
+   if (!highest_index(array) || state.dialect.es || state.dialect.targets_spirv() ||
+       !state.dialect.allows(features::storage_blocks))
+      return false;
+   const ir_variable &variable = *array.root_variable();
+   return array.op != opcode::variable ||
+          !(variable.is_shared_output ||
+            (variable.mode == variable_mode::input && state.stage() == shader_stage::geometry));
 }
 
 bool check_constant_index(context &state, const ir_expression &base, const value &index)
@@ -314,10 +328,11 @@ value apply_length(context &state, value base, source_location at)
    }
    if (!type->is_unsized_array())
       return value::of_constant(builder.int_constant(int32_t(type->part_count())), base.at);
-   if (!is_runtime_array(*base.tree))
-      return state.fail(at, "the length of this array is not known yet");
    const ir_variable *variable = base.tree->root_variable();
-   if (!variable || variable->mode != variable_mode::storage_buffer)
+   if (!is_runtime_array(*base.tree) && !has_length_when_linked(state, *base.tree))
+      return state.fail(at, "the length of this array is not known yet");
+   if (is_runtime_array(*base.tree) &&
+       (!variable || variable->mode != variable_mode::storage_buffer))
       return state.fail(at, "only an array in a storage buffer has a length at run time");
    ir_expression *length = builder.operation(opcode::array_length, {base.tree});
    return state.result({.at = base.at, .height = base.height},

@@ -26,6 +26,12 @@ bool is_buffer(variable_mode mode)
    return mode == variable_mode::storage_buffer || mode == variable_mode::shader_record;
 }
 
+/// What says nothing new of read-only memory.
+keyword_set idle_keywords(const context &state)
+{
+   return state.is_lenient() ? set_of(keyword::readonly, keyword::restrict_access) : 0;
+}
+
 const ir_type *with_element(ir_types &types, const ir_type *arrays, const ir_type *element)
 {
    if (!arrays->is_array())
@@ -108,6 +114,7 @@ void block_declarer::check_qualifiers(const qualifier_list &list, variable_mode 
    const keyword_set storage =
       storage_keywords & ~set_of(keyword::inout, keyword::attribute, keyword::varying);
    const keyword_set common = storage | set_of(keyword::precise);
+   const keyword_set idle = idle_keywords(state);
    const layout_set arrangement =
       set_of(layout_id::packing, layout_id::row_major, layout_id::align);
    const layout_set descriptor = arrangement | set_of(layout_id::binding, layout_id::set);
@@ -133,10 +140,10 @@ void block_declarer::check_qualifiers(const qualifier_list &list, variable_mode 
       break;
    case variable_mode::uniform_buffer:
       dialect.require(features::uniform_blocks, list.at, "a uniform block");
-      allow_only(state, list, common, descriptor, "a uniform block");
+      allow_only(state, list, common | idle, descriptor, "a uniform block");
       break;
    case variable_mode::push_constant:
-      allow_only(state, list, common, arrangement | set_of(layout_id::push_constant),
+      allow_only(state, list, common | idle, arrangement | set_of(layout_id::push_constant),
                  "push constants");
       break;
    case variable_mode::storage_buffer:
@@ -181,18 +188,20 @@ void block_declarer::check_member(const block_syntax &block, variable_mode mode,
    } else {
       const layout_set layouts =
          has_layout(mode) ? set_of(layout_id::offset, layout_id::align, layout_id::row_major) : 0;
-      allow_only(state, list, common | (is_buffer(mode) ? memory_keywords : 0), layouts,
-                 "a member of this block");
+      allow_only(state, list, common | (is_buffer(mode) ? memory_keywords : idle_keywords(state)),
+                 layouts, "a member of this block");
       if (declared.type->contains_opaque)
          state.log.error(declared.at, "a block cannot contain the opaque type '{}'",
                          type_name(declared.type));
-      qualifiers.access |= block.qualifiers.to_ir().access;
+      qualifiers.access = is_buffer(mode) ? qualifiers.access | block.qualifiers.to_ir().access : 0;
    }
    qualifiers.is_precise = qualifiers.is_precise || block.qualifiers.has(keyword::precise);
 
    if (!declared.type->is_unsized_array() || is_builtin_name(declared.text()))
       return;
-   if (is_buffer(mode) ? index + 1 != block.members.size() : state.dialect.es)
+   const bool is_last = index + 1 == block.members.size();
+   const bool is_sized_by_use = !state.dialect.es && (!is_buffer(mode) || state.is_lenient());
+   if (!is_sized_by_use && !(is_buffer(mode) && is_last))
       state.log.error(declared.at,
                       "'{}' needs a size: only the last member of a storage block may go without",
                       declared.text());
@@ -227,13 +236,11 @@ void block_declarer::assign_locations(const block_syntax &block, ir_qualifiers &
 /// An offset on the block captures every member, one after another (GLSL 4.60, 4.4.2.1).
 void block_declarer::assign_capture(const block_syntax &block, ir_qualifiers &qualifiers)
 {
-   const auto is_wide = [&](const ir_member &member) {
-      return state.contents.has(member.type, bases_of_64_bits);
-   };
    const bool captures_all = block.qualifiers.has(layout_id::xfb_offset);
-   const bool has_wide_member = captures_all && std::ranges::any_of(converted, is_wide);
-   layout.apply_capture(block.qualifiers,
-                        scalar_type(has_wide_member ? base_type::float64 : base_type::float32),
+   uint32_t alignment = captures_all ? 2 : 4;
+   for (size_t i = 0; captures_all && i < converted.size(); i++)
+      alignment = std::max(alignment, captured_extent(state.contents, converted[i].type).alignment);
+   layout.apply_capture(block.qualifiers, scalar_type(integer_base(8 * alignment, false)),
                         qualifiers);
    uint64_t next = std::exchange(qualifiers.xfb_offset, ir_qualifiers::unset);
    for (size_t i = 0; i < converted.size(); i++) {
@@ -357,7 +364,7 @@ void block_declarer::declare_block(const block_syntax &block)
    const variable_mode mode = mode_of(list);
    const uint32_t errors_before = state.log.error_count();
    check_qualifiers(list, mode);
-   if (block.instance.name && errors_before == state.log.error_count())
+   if (block.instance.name && errors_before == state.log.error_count() && !state.is_lenient())
       state.dialect.require({150, 300}, block.instance.at, "an instance name");
    bool is_sound = convert_members(block.members, block.name.text());
    for (size_t i = 0; i < converted.size(); i++) {
@@ -374,6 +381,8 @@ void block_declarer::declare_block(const block_syntax &block)
    }
 
    ir_qualifiers qualifiers = list.to_ir();
+   if (!is_buffer(mode))
+      qualifiers.access = 0;
    if (is_interface(mode)) {
       const auto is_patch = [](const ir_member &member) { return member.qualifiers.is_patch; };
       qualifiers.is_patch = std::ranges::all_of(converted, is_patch);

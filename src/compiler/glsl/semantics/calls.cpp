@@ -179,9 +179,6 @@ bool call_resolver::pass_out(const candidate &callee, size_t index, argument &gi
    if (!check_target(state, target, "pass as 'out' or 'inout'"))
       return false;
    const ir_type *type = callee.type(index);
-   if (type->is_array() &&
-       !state.dialect.require({120, 100}, target.at, "an array as an 'out' argument"))
-      return false;
    ir_builder &builder = state.builder;
    ir_variable *local = state.shader.create_variable(variable_mode::local, type);
    const ir_reusable place = state.place_at(given.point, target.tree);
@@ -200,12 +197,16 @@ bool call_resolver::pass_out(const candidate &callee, size_t index, argument &gi
 }
 
 /// A call may add memory qualifiers to an image, and drop only `restrict` (GLSL 4.60, 4.10).
-void call_resolver::check_memory_qualifiers(const ir_variable &parameter, const value &given)
+void call_resolver::check_opaque_argument(const ir_variable &parameter, const value &given)
 {
+   if (given.tree->op == opcode::combine)
+      state.log.error(given.at,
+                      "a sampler that is constructed can only be passed to a built-in function");
    if (parameter.type->without_arrays()->base != base_type::image)
       return;
-   const unsigned dropped =
-      access_at(*given.tree) & ~parameter.qualifiers.access & ~access_restrict;
+   // GL_ARB_shader_image_load_store alone does not let it drop even that.
+   const unsigned droppable = state.dialect.at_least(420, 310) ? access_restrict : 0;
+   const unsigned dropped = access_at(*given.tree) & ~parameter.qualifiers.access & ~droppable;
    if (dropped != 0)
       state.log.error(
          given.at, "this image is '{}', so the parameter must be too",
@@ -227,9 +228,13 @@ bool call_resolver::pass_arguments(const candidate &callee, std::span<argument> 
                                     "a call");
          is_sound = is_sound && !given.is_error();
          if (callee.function && !given.is_error())
-            check_memory_qualifiers(*callee.parameters[i], given);
+            check_opaque_argument(*callee.parameters[i], given);
       } else if (callee.builtin->passing[i] == parameter_passing::memory &&
                  !check_target(state, given, "change atomically")) {
+         is_sound = false;
+      } else if (callee.builtin->passing[i] == parameter_passing::interpolant &&
+                 given.is_swizzled && !state.dialect.at_least(440, never) && !state.is_lenient()) {
+         state.log.error(given.at, "in this version an interpolant cannot be swizzled");
          is_sound = false;
       } else if (given.is_place && state.has_written_since(arguments[i].point)) {
          given.tree = state.place_at(arguments[i].point, given.tree);

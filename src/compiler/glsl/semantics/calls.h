@@ -33,7 +33,7 @@ private:
    void list_candidates(located_name name, std::span<const candidate> overloads);
    bool pass_arguments(const candidate &callee, std::span<argument> arguments, value &inherited);
    bool pass_out(const candidate &callee, size_t index, argument &given);
-   void check_memory_qualifiers(const ir_variable &parameter, const value &given);
+   void check_opaque_argument(const ir_variable &parameter, const value &given);
    value emit_call(const candidate &callee, std::span<argument> arguments, source_location at,
                    ir_expression *selector = nullptr);
    value emit_builtin(const candidate &callee, std::span<argument> arguments, located_name name);

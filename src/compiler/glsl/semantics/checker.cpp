@@ -7,7 +7,9 @@ namespace {
 
 void check_stage(context &state)
 {
-   const gate *needed = &features::ray_tracing;
+   // A ray-tracing stage that uses nothing of its extension need not name it.
+   static constexpr gate ray_stages{460, never, {extension::EXT_ray_tracing}};
+   const gate *needed = state.dialect.is_vulkan() ? &ray_stages : &features::ray_tracing;
    switch (state.stage()) {
    case shader_stage::vertex:
    case shader_stage::fragment: return;

@@ -261,6 +261,9 @@ value apply_constructor(context &state, const ir_type *type, std::span<argument>
    if (type->is_reference() || type->base == base_type::acceleration_structure ||
        arguments[0].content.type()->is_reference())
       return construct_address(state, type, arguments, inherited);
+   if (type->base == base_type::texture)
+      return state.fail(at, "'{}' is a type in Vulkan; the function is called 'texture'",
+                        type_name(type));
    if (type->rows == 0)
       return state.fail(at, "'{}' has no constructor", type_name(type));
    if (!check_components(state, type, arguments, at))

@@ -32,6 +32,9 @@ public:
    }
 
    shader_stage stage() const { return dialect.stage; }
+   /// Shaders for SPIR-V are written against glslang, and rely on what it lets pass. Where the
+   /// meaning is clear they are taken too; docs/glsl.md lists the cases.
+   bool is_lenient() const { return dialect.targets_spirv(); }
 
    // Evaluation order
 

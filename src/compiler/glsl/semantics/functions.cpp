@@ -72,6 +72,8 @@ ir_variable *function_declarer::create_parameter(const member_syntax &parameter)
        element->base != base_type::ray_query)
       state.log.error(list.at, "a parameter of the opaque type '{}' can only be 'in'",
                       type_name(type));
+   if (mode != variable_mode::parameter_in && type->is_array())
+      state.dialect.require({120, 100}, declared.at, "an array as an 'out' or 'inout' parameter");
    if (type->contains_opaque)
       mode = variable_mode::parameter_in;
 
@@ -85,6 +87,8 @@ ir_variable *function_declarer::create_parameter(const member_syntax &parameter)
    ir_variable *variable = state.shader.create_variable(mode, type, declared.text());
    variable->declared_at = declared.at;
    variable->qualifiers = list.to_ir();
+   if (element->is_reference())
+      variable->qualifiers.access &= access_restrict;
    variable->qualifiers.precision = declared_precision(state, list, type, declared.at);
    variable->is_declared_const = list.has(keyword::constant);
    return variable;
@@ -114,7 +118,7 @@ symbol *function_declarer::symbol_for(const declarator &declared)
 {
    const bool has_own_names = !state.dialect.es && state.dialect.version == 110;
    for (symbol *entry = state.symbols.find(declared.name); entry;
-        entry = has_own_names ? entry->hidden : nullptr) {
+        entry = has_own_names || !state.symbols.is_global() ? entry->hidden : nullptr) {
       if (entry->kind == symbol_kind::function)
          return entry;
    }
@@ -160,7 +164,7 @@ ir_function *function_declarer::declare(const function_syntax &syntax)
 {
    const qualifier_list &list = syntax.qualifiers;
    const declarator &declared = syntax.declared;
-   if (!state.symbols.is_global() && state.dialect.at_least(120, 100))
+   if (!state.symbols.is_global() && state.dialect.at_least(state.is_lenient() ? never : 120, 100))
       state.log.error(declared.at, "a function must be declared at global scope");
    check_return_type(syntax);
    const precision_level precision = declared_precision(state, list, declared.type, declared.at);
@@ -201,6 +205,8 @@ void function_declarer::declare_parameters(const function_syntax &syntax,
 {
    for (size_t i = 0; i < syntax.parameters.size(); i++) {
       const auto &[list, declared] = syntax.parameters[i];
+      if (!declared.name && !state.is_lenient() && !declared.type->is_void())
+         state.log.error(declared.at, "the parameter of a definition needs a name");
       if (!declared.name)
          continue;
       ir_variable *variable = function.parameters[i];

@@ -91,6 +91,8 @@ value name_resolver::variable_value(symbol &entry, source_location at)
 
    if (is_omitted_member(entry))
       return state.fail(at, "'{}' was left out when its block was redeclared", entry.name->text);
+   if ((entry.redeclarations & redeclare_precision) != 0 && !entry.is_redeclared)
+      check_fetch_coherence(state, {.at = at});
    if (variable.extension_warning != 0)
       state.log.warning(at, "'{}' uses the extension {}", entry.name->text,
                         name_of(extension(variable.extension_warning)));

@@ -30,8 +30,10 @@ constexpr layout_name blend(std::string_view text, unsigned equation)
    return {text, layout_id::blend_support, blend_equations, 1 << equation};
 }
 
-constexpr gate bindings{
-   420, 310, {ARB_shading_language_420pack, ARB_shader_atomic_counters, KHR_vulkan_glsl}};
+constexpr gate bindings{420,
+                        310,
+                        {ARB_shading_language_420pack, ARB_shader_atomic_counters,
+                         ARB_shader_storage_buffer_object, KHR_vulkan_glsl}};
 constexpr gate depth_layouts{420, never, {ARB_conservative_depth}};
 constexpr gate coordinate_conventions{150, never, {ARB_fragment_coord_conventions}};
 constexpr gate workgroups{430, 310, {ARB_compute_shader}};
@@ -49,7 +51,7 @@ constexpr layout_name layout_names[] = {
    {"xfb_buffer",             layout_id::xfb_buffer,             enhanced_layouts},
    {"xfb_offset",             layout_id::xfb_offset,             enhanced_layouts},
    {"xfb_stride",             layout_id::xfb_stride,             enhanced_layouts},
-   {"stream",                 layout_id::stream,                 {400, never, {ARB_gpu_shader5}}},
+   {"stream",                 layout_id::stream,                 {400, never, {ARB_gpu_shader5, KHR_vulkan_glsl}}},
    {"constant_id",            layout_id::constant_id,            spirv_only},
    {"input_attachment_index", layout_id::input_attachment_index, vulkan_only},
    {"local_size_x",           layout_id::local_size_x,           workgroups},
@@ -130,16 +132,15 @@ const gate &gate_of(image_format format)
    return (basic & set_of(format)) != 0 ? images : extended;
 }
 
-/// Desktop GLSL ignores case here, and GLSL ES does not (GLSL 4.60 and ES 3.20, 4.4).
-std::optional<layout_name> find_layout(const language &dialect, std::string_view text)
+std::optional<layout_name> find_layout(std::string_view text, bool ignores_case)
 {
    for (const layout_name &entry : layout_names) {
-      if (dialect.es ? entry.text == text : equal_ignoring_case(entry.text, text))
+      if (ignores_case ? equal_ignoring_case(entry.text, text) : entry.text == text)
          return entry;
    }
    std::string lowered(text);
    for (char &letter : lowered)
-      letter = letter >= 'A' && letter <= 'Z' && !dialect.es ? char(letter | ' ') : letter;
+      letter = letter >= 'A' && letter <= 'Z' && ignores_case ? char(letter | ' ') : letter;
    const image_format format = from_name<image_format>(lowered).value_or(image_format::unknown);
    if (format == image_format::unknown)
       return {};
@@ -180,6 +181,20 @@ keyword_set must_follow(keyword which)
    return which == keyword::precise ? later | set_of(keyword::invariant) : 0;
 }
 
+/// Whether a layout qualifier may be given again in one declaration, where the last one counts.
+bool may_override(const context &state, layout_id id, bool is_same)
+{
+   const language &dialect = state.dialect;
+   if (state.is_lenient())
+      return true;
+   if (!is_same && id >= layout_id::format && id <= layout_id::order)
+      return false;
+   const bool is_counted =
+      takes_number(id) || (id == layout_id::primitive && state.stage() == shader_stage::geometry);
+   return !is_counted || dialect.es || dialect.allows(free_qualifier_order) ||
+          dialect.allows(enhanced_layouts);
+}
+
 keyword first_of(keyword_set keywords)
 {
    return keyword(std::countr_zero(keywords));
@@ -199,8 +214,9 @@ keyword_set rivals_of(keyword which)
    return bit & ~memory_keywords;
 }
 
-variable_mode deprecated_storage(context &state, keyword which, source_location at)
+variable_mode deprecated_storage(context &state, const qualifier_list &list, keyword which)
 {
+   const source_location at = list.at;
    const language &dialect = state.dialect;
    const shader_stage stage = state.stage();
    if (dialect.at_least(dialect.targets_spirv() ? 420 : never, 300))
@@ -208,6 +224,9 @@ variable_mode deprecated_storage(context &state, keyword which, source_location 
    else if (stage != shader_stage::vertex &&
             (which == keyword::attribute || stage != shader_stage::fragment))
       state.log.error(at, "a {} shader cannot use '{}'", info(stage).name, spelling_of(which));
+   else if (list.layouts != 0 && !dialect.es && !state.is_lenient() &&
+            !dialect.has(ARB_fragment_coord_conventions))
+      state.log.error(at, "a layout needs 'in' or 'out', not '{}'", spelling_of(which));
    return which == keyword::varying && stage == shader_stage::vertex ? variable_mode::output
                                                                      : variable_mode::input;
 }
@@ -325,7 +344,9 @@ ir_qualifiers qualifier_list::to_ir() const
 void add_keyword(context &state, qualifier_list &list, keyword which, source_location at)
 {
    if (!list.is_empty()) {
-      const bool has_free_order = state.dialect.allows(free_qualifier_order);
+      const bool has_free_order =
+         state.dialect.allows(free_qualifier_order) ||
+         (state.dialect.has(EXT_gpu_shader4) && list.keywords == set_of(keyword::centroid));
       if (which == keyword::layout && list.layouts != 0)
          state.dialect.require(free_qualifier_order, at, "a second 'layout'");
       else if (const keyword_set rivals = list.keywords & rivals_of(which))
@@ -343,7 +364,9 @@ void add_keyword(context &state, qualifier_list &list, keyword which, source_loc
 void add_layout(context &state, qualifier_list &list, located_name name, const value *number)
 {
    const language &dialect = state.dialect;
-   const std::optional<layout_name> entry = find_layout(dialect, name.text());
+   // Desktop GLSL ignores case here, and GLSL ES does not (GLSL 4.60 and ES 3.20, 4.4).
+   const std::optional<layout_name> entry =
+      find_layout(name.text(), !dialect.es || state.is_lenient());
    if (!entry) {
       suggestion nearest(name.text());
       for (const layout_name &known : layout_names)
@@ -366,10 +389,7 @@ void add_layout(context &state, qualifier_list &list, located_name name, const v
    }
    if (entry->id == layout_id::blend_support)
       given |= list.get(entry->id, 0);
-   const bool is_exclusive = entry->id >= layout_id::format && entry->id <= layout_id::order;
-   const bool may_repeat = !number || dialect.allows(free_qualifier_order) ||
-                           dialect.allows(enhanced_layouts) || dialect.es;
-   if (list.has(entry->id) && (is_exclusive ? list.get(entry->id) != given : !may_repeat))
+   if (list.has(entry->id) && !may_override(state, entry->id, list.get(entry->id) == given))
       state.log.error(name.at, "'{}' conflicts with the '{}' before it", entry->text,
                       spelling_of(entry->id, list.get(entry->id)));
    if (entry->id == layout_id::packing && given >= int32_t(block_packing::shared) &&
@@ -410,7 +430,7 @@ variable_mode storage_of(context &state, const qualifier_list &list)
       state.log.error(list.at, "'{}' cannot be added to '{}'",
                       spelling_of(first_of(storage & (storage - 1))), spelling_of(which));
    if (which == keyword::attribute || which == keyword::varying)
-      return deprecated_storage(state, which, list.at);
+      return deprecated_storage(state, list, which);
    if (which == keyword::inout) {
       if (!is_fragment || !dialect.allows(framebuffer_fetch) || !dialect.at_least(130, 300))
          state.log.error(list.at, "only a parameter can be 'inout'");
@@ -429,6 +449,14 @@ variable_mode storage_of(context &state, const qualifier_list &list)
       state.log.error(list.at, "a {} shader cannot use '{}'", info(state.stage()).name,
                       spelling_of(which));
    return entry.mode;
+}
+
+void check_fetch_coherence(context &state, const qualifier_list &list)
+{
+   if (!list.has(layout_id::noncoherent) &&
+       state.dialect.has(extension::EXT_shader_framebuffer_fetch_non_coherent))
+      state.dialect.require({never, never, {extension::EXT_shader_framebuffer_fetch}}, list.at,
+                            "a fetch without layout(noncoherent)");
 }
 
 precision_level declared_precision(context &state, const qualifier_list &list, const ir_type *type,

@@ -113,6 +113,9 @@ bool allow_only(context &state, const qualifier_list &list, keyword_set keywords
 /// What the storage qualifier of a global declaration means here; `global` if it has none.
 variable_mode storage_of(context &state, const qualifier_list &list);
 
+/// Whether an enabled extension fetches from the framebuffer as coherently as the declaration asks.
+void check_fetch_coherence(context &state, const qualifier_list &list);
+
 /// The precision that a declaration gives or inherits (GLSL ES 3.20, 4.7.3 and 4.7.4).
 precision_level declared_precision(context &state, const qualifier_list &list, const ir_type *type,
                                    source_location at);

@@ -146,14 +146,6 @@ bool match_members(context &state, const block_syntax &block,
 
 } // namespace
 
-void check_fetch_coherence(context &state, const qualifier_list &list)
-{
-   if (!list.has(layout_id::noncoherent) &&
-       state.dialect.has(extension::EXT_shader_framebuffer_fetch_non_coherent))
-      state.dialect.require({never, never, {extension::EXT_shader_framebuffer_fetch}}, list.at,
-                            "a fetch without layout(noncoherent)");
-}
-
 bool redeclare_builtin(context &state, name_resolver &names, stage_layout &layout,
                        const qualifier_list &list, variable_mode mode, const declarator &declared)
 {
@@ -168,7 +160,7 @@ bool redeclare_builtin(context &state, name_resolver &names, stage_layout &layou
       state.log.error(declared.at, "'{}' cannot be redeclared here", declared.text());
       return true;
    }
-   if (mode != (is_fetch ? variable_mode::global : variable.mode)) {
+   if (mode != (is_fetch ? variable_mode::global : variable.mode) || list.has(keyword::inout)) {
       state.log.error(declared.at, "'{}' must keep its storage qualifier", declared.text());
       return true;
    }
@@ -184,6 +176,8 @@ bool redeclare_builtin(context &state, name_resolver &names, stage_layout &layou
       check_invariant(state, mode, list.at);
    if (variable.type->is_unsized_array())
       resize_array(state, variable, declared);
+   else if (entry->is_redeclared && declared.type != variable.type)
+      state.log.error(declared.at, "'{}' already has a size", declared.text());
    ir_qualifiers given = list.to_ir();
    given.precision = state.dialect.es ? list.precision() : precision_level::none;
    if (mode == variable_mode::output)

@@ -15,7 +15,4 @@ void redeclare_builtin_block(context &state, name_resolver &names, const block_s
                              variable_mode mode, const ir_qualifiers &qualifiers,
                              std::span<ir_member> members);
 
-/// Whether an enabled extension fetches from the framebuffer as coherently as the declaration asks.
-void check_fetch_coherence(context &state, const qualifier_list &list);
-
 } // namespace tepui::glsl

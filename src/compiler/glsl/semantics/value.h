@@ -31,6 +31,9 @@ struct value {
    /// A place that was swizzled with one component twice.
    bool repeats_component : 1 = false;
    bool is_nonuniform : 1 = false;
+   /// By the source, even if the tree shows nothing of it.
+   bool is_swizzled : 1 = false;
+   bool contains_comma : 1 = false;
    /// At least the height of the tree.
    uint8_t height = 1;
 
@@ -50,6 +53,7 @@ struct value {
       precision = operand.precision > precision ? operand.precision : precision;
       height = operand.height > height ? operand.height : height;
       is_nonuniform = is_nonuniform || operand.is_nonuniform;
+      contains_comma = contains_comma || operand.contains_comma;
    }
 };
 

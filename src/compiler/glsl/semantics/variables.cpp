@@ -72,12 +72,14 @@ variable_mode variable_declarer::mode_of(const qualifier_list &list)
 void variable_declarer::check_qualifiers(const qualifier_list &list, variable_mode mode,
                                          const ir_type *type)
 {
+   const ir_type *element = type->without_arrays();
+   const keyword_set pointed = element->is_reference() ? memory_keywords : 0;
    if (!state.symbols.is_global()) {
-      allow_only(state, list, (common_keywords & ~storage_keywords) | set_of(keyword::constant), 0,
+      allow_only(state, list,
+                 (common_keywords & ~storage_keywords) | set_of(keyword::constant) | pointed, 0,
                  "a local variable");
       return;
    }
-   const ir_type *element = type->without_arrays();
    const layout_set placement = set_of(layout_id::location, layout_id::component);
    switch (mode) {
    case variable_mode::input:
@@ -107,7 +109,7 @@ void variable_declarer::check_qualifiers(const qualifier_list &list, variable_mo
       state.log.error(list.at, "a 'buffer' variable must be in a block");
       break;
    case variable_mode::global:
-      allow_only(state, list, common_keywords, 0, "a global variable");
+      allow_only(state, list, common_keywords | pointed, 0, "a global variable");
       break;
    case variable_mode::shared:
       allow_only(state, list, common_keywords | (state.dialect.is_vulkan() ? memory_keywords : 0),
@@ -129,10 +131,12 @@ void variable_declarer::check_image(const qualifier_list &list, const declarator
          state.log.error(declared.at, "'{}' needs layout(input_attachment_index = ...)",
                          declared.text());
    } else if (format == image_format::unknown) {
-      if ((dialect.es || !list.has(keyword::writeonly)) &&
+      const bool may_be_written = !dialect.es || state.is_lenient();
+      if (!(may_be_written && list.has(keyword::writeonly)) &&
           !dialect.has(extension::EXT_shader_image_load_formatted))
          state.log.error(declared.at, "'{}' needs a format{}", declared.text(),
-                         dialect.es ? "" : ", 'writeonly' or GL_EXT_shader_image_load_formatted");
+                         may_be_written ? ", 'writeonly' or GL_EXT_shader_image_load_formatted"
+                                        : "");
    } else if (texel_of(format) != image->shape.texel) {
       state.log.error(list.at, "'{}' is not a format for '{}'", name_of(format), type_name(image));
    } else if (dialect.es && !list.has(keyword::readonly) && !list.has(keyword::writeonly) &&
@@ -175,6 +179,11 @@ void variable_declarer::check_type(const qualifier_list &list, variable_mode mod
       declarator each = declared;
       each.type = type_per_vertex(state, layout, mode, list.to_ir(), declared);
       check_interface(state, list, mode, each, false);
+      if (type->is_array() && state.contents.has_specialized_length(
+                                 each.type->is_array() ? each.type->element : each.type))
+         state.log.error(
+            declared.at,
+            "only the outermost size of an input or output may be a specialization constant");
       type = each.type;
    } else if (state.contents.has(type, bases(base_type::ray_query))) {
       if (mode != variable_mode::local && mode != variable_mode::global)
@@ -342,6 +351,8 @@ ir_variable *variable_declarer::create_variable(const qualifier_list &list, vari
    variable->declared_at = declared.at;
    variable->is_declared_const = is_const;
    variable->qualifiers = list.to_ir();
+   if (declared.type->without_arrays()->is_reference())
+      variable->qualifiers.access &= access_restrict;
    if (declared.type->is_unsized_array()) {
       variable->track_highest_indices(state.shader.memory());
       if (mode == variable_mode::local)
