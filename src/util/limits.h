@@ -47,4 +47,10 @@ constexpr uint32_t value_components = 1 << 20;
 /// Locations of one stage's inputs, or of its outputs.
 constexpr uint32_t interface_locations = 1 << 16;
 
+/// Statements and expression nodes that inlining may add to a shader. Past it, -O keeps calls in
+/// SPIR-V, and a target that needs them inlined reports an error.
+constexpr uint32_t inlined_nodes = 1 << 21;
+/// The same for unrolling, which then leaves loops as they are.
+constexpr uint32_t unrolled_nodes = 1 << 18;
+
 } // namespace tepui::limits
