@@ -19,6 +19,7 @@ test_sources += files('support/files.cpp', 'support/vulkan_runner.cpp')
 subdir('util')
 subdir('ir_text')
 subdir('preprocessor')
+subdir('interpreter')
 
 unit_tests = executable(
   'unit-tests',

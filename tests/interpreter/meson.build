@@ -1,0 +1,1 @@
+test_sources += files('interpreter_test.cpp')
