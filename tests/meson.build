@@ -20,6 +20,7 @@ subdir('util')
 subdir('ir_text')
 subdir('preprocessor')
 subdir('interpreter')
+subdir('random')
 
 unit_tests = executable(
   'unit-tests',

@@ -1,0 +1,288 @@
+#include "random/paths.h"
+
+#include "compiler/glsl/linker.h"
+#include "compiler/ir/validate.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/specialize.h"
+#include "compiler/spirv/reader.h"
+#include "compiler/spirv/writer.h"
+#include "support/vulkan_runner.h"
+#include "util/diagnostics.h"
+#include "util/source_map.h"
+
+#include <shaderc/shaderc.hpp>
+#include <spirv-tools/optimizer.hpp>
+
+namespace tepui::test {
+namespace {
+
+using spirv_words = std::vector<uint32_t>;
+
+// The writer has other ways to say things from version 1.4, so the paths use one on each side.
+constexpr uint32_t spirv_1_0 = 0x00010000;
+constexpr uint32_t spirv_1_5 = 0x00010500;
+
+spirv_words compile_with_glslang(const std::string &source)
+{
+   // While one compiler lives, glslang keeps its built-ins parsed.
+   static const shaderc::Compiler compiler;
+   static std::pair<std::string, spirv_words> latest;
+   if (source == latest.first)
+      return latest.second;
+
+   shaderc::CompileOptions options;
+   // Before SPIR-V 1.4 OpSelect takes no arrays, but glslang 12 gives it some.
+   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+   const shaderc::SpvCompilationResult result =
+      compiler.CompileGlslToSpv(source, shaderc_compute_shader, "random.comp", options);
+   if (result.GetCompilationStatus() != shaderc_compilation_status_success)
+      throw std::runtime_error("glslang: " + result.GetErrorMessage());
+   latest = {source, {result.begin(), result.end()}};
+   return latest.second;
+}
+
+spirv_words after_spirv_opt(const spirv_words &module)
+{
+   spirv_words result;
+   spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
+   if (!optimizer.RegisterPerformancePasses().Run(module.data(), module.size(), &result))
+      throw std::runtime_error("spirv-opt: refuses the module");
+   return result;
+}
+
+void check_spirv(const spirv_words &module)
+{
+   std::string problem;
+   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+   tools.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
+                                const char *message) { problem += message; });
+   spvtools::ValidatorOptions options;
+   options.SetFriendlyNames(false);
+   if (!tools.Validate(module.data(), module.size(), options))
+      throw std::runtime_error("invalid SPIR-V: " + problem);
+}
+
+/// A shader on its way through Tepui. The IR is validated after each step, in any build.
+class journey {
+public:
+   explicit journey(const std::string &source)
+   {
+      step("parsing", [&] {
+         const glsl::preprocessor_options options{.stage = shader_stage::compute};
+         glsl::preprocessor tokens("random.comp", source, options, log);
+         std::vector<glsl::unit> units;
+         units.push_back(glsl::parse(tokens, {}, log));
+         if (log.has_errors())
+            return;
+         glsl::linked_stage linked = glsl::link_stage(std::move(units), log);
+         glsl::link_program({&linked, 1}, {}, log);
+         shader.emplace(std::move(linked.shader));
+      });
+   }
+
+   explicit journey(const spirv_words &module) { read(module); }
+
+   journey &prepare()
+   {
+      return step("preparing", [&] { prepare_for_spirv(*shader); });
+   }
+
+   journey &optimize()
+   {
+      return step("optimising", [&] { optimize_for_spirv(*shader, log); });
+   }
+
+   journey &lower(bool optimizes, const lowering_options &options = {})
+   {
+      return step("lowering", [&] {
+         specialize(*shader, {}, log);
+         ir_shader *const stage = &*shader;
+         prepare_for_target({&stage, 1}, options, optimizes, log);
+      });
+   }
+
+   spirv_words write(uint32_t version)
+   {
+      spirv_words module;
+      step("writing", [&] {
+         module = write_spirv(*shader, {.version = version, .has_names = false}, log);
+         shader.reset();
+      });
+      return module;
+   }
+
+   journey &write_and_read(uint32_t version)
+   {
+      const spirv_words module = write(version);
+      check_spirv(module);
+      return read(module);
+   }
+
+   void interpret(const interpreter_resources &resources)
+   {
+      try {
+         interpret_compute(*shader, resources);
+      } catch (const interpreter_error &error) {
+         throw std::runtime_error("interpreter: " + error.message);
+      }
+   }
+
+private:
+   journey &read(const spirv_words &module)
+   {
+      const std::string_view bytes(reinterpret_cast<const char *>(module.data()),
+                                   module.size() * sizeof(uint32_t));
+      return step("reading",
+                  [&] { shader.emplace(read_spirv("random.spv", bytes, {}, log).shader); });
+   }
+
+   template <typename Work>
+   journey &step(const char *name, Work work)
+   {
+      try {
+         work();
+      } catch (const compile_abandoned &) {
+         // The log has the error.
+      }
+      if (log.has_errors())
+         throw std::runtime_error(fmt::format("error in {}: {}", name, log.render()));
+      if (const std::string problem = shader ? validate(*shader) : ""; !problem.empty())
+         throw std::runtime_error(fmt::format("invalid IR after {}: {}", name, problem));
+      return *this;
+   }
+
+   source_map sources;
+   diagnostics log{sources, warning_policy::ignore};
+   std::optional<ir_shader> shader;
+};
+
+/// Each invocation gets a workgroup of its own, for which lavapipe compiles less code.
+void run_on_lavapipe(const spirv_words &module, const interpreter_resources &resources)
+{
+   vulkan_runner *const runner = vulkan_runner::lavapipe();
+   if (!runner)
+      throw std::runtime_error("lavapipe is not installed");
+   const specialization_value one_invocation{workgroup_size_id, 1};
+   runner->run(module, resources, {{invocation_count, 1, 1}, {&one_invocation, 1}});
+}
+
+lowering_options every_lowering()
+{
+   return {.expanded_operations = std::bitset<opcode_count>().set(), .clamps_indices = true};
+}
+
+using text = const std::string &;
+using memory = const interpreter_resources &;
+
+spirv_words plain_module(text source)
+{
+   return journey(source).prepare().write(spirv_1_5);
+}
+
+spirv_words optimized_module(text source)
+{
+   return journey(source).optimize().write(spirv_1_0);
+}
+
+template <spirv_words (*Compile)(text)>
+constexpr execution_path on_lavapipe(const char *name, const char *description, bool is_default)
+{
+   return {name,
+           description,
+           [](text source, memory buffers) { run_on_lavapipe(Compile(source), buffers); },
+           is_default,
+           true,
+           [](text source, memory buffers) {
+              run_on_lavapipe(after_spirv_opt(Compile(source)), buffers);
+           }};
+}
+
+constexpr execution_path paths[] = {
+   {"written", "the interpreter, on the shader as written",
+    [](text source, memory buffers) { journey(source).interpret(buffers); }},
+   {"optimized", "the interpreter, after -O",
+    [](text source, memory buffers) { journey(source).optimize().interpret(buffers); }},
+   {"lowered", "the interpreter, after lowering with every expansion",
+    [](text source, memory buffers) {
+       journey(source).lower(false, every_lowering()).interpret(buffers);
+    }},
+   {"lowered-optimized", "the same with -O",
+    [](text source, memory buffers) {
+       journey(source).lower(true, every_lowering()).interpret(buffers);
+    }},
+   {"round-trip", "the interpreter, after our SPIR-V writer, spirv-val and our reader",
+    [](text source, memory buffers) {
+       journey(source).prepare().write_and_read(spirv_1_0).interpret(buffers);
+    }},
+   {"round-trip-optimized", "the same, with -O before the writer and after the reader",
+    [](text source, memory buffers) {
+       journey(source).optimize().write_and_read(spirv_1_5).optimize().interpret(buffers);
+    }},
+   {"glslang-read", "the interpreter, on glslang's SPIR-V, read and lowered with -O",
+    [](text source, memory buffers) {
+       journey(compile_with_glslang(source)).lower(true).interpret(buffers);
+    }},
+   {"spirv-opt-read", "the interpreter, on spirv-opt's SPIR-V, read, optimised and written again",
+    [](text source, memory buffers) {
+       journey(after_spirv_opt(compile_with_glslang(source)))
+          .optimize()
+          .write_and_read(spirv_1_5)
+          .interpret(buffers);
+    },
+    false},
+   on_lavapipe<compile_with_glslang>("lavapipe-glslang", "lavapipe, on glslang's SPIR-V", true),
+   on_lavapipe<optimized_module>("lavapipe-optimized", "lavapipe, on our SPIR-V with -O", true),
+   on_lavapipe<plain_module>("lavapipe-plain", "lavapipe, on our SPIR-V without -O", false),
+};
+
+bool agrees_on_second_try(const execution_path &path, text source, const shader_buffers &expected)
+{
+   if (!path.run_rearranged)
+      return false;
+   shader_buffers found;
+   path.run_rearranged(source, found.resources());
+   return found.difference_from(expected).empty();
+}
+
+} // namespace
+
+std::span<const execution_path> execution_paths()
+{
+   return paths;
+}
+
+std::optional<disagreement> compare_paths(const std::string &source,
+                                          std::span<const execution_path *const> compared)
+{
+   const execution_path *running = &paths[0];
+   std::optional<disagreement> excused;
+   try {
+      shader_buffers expected;
+      running->run(source, expected.resources());
+      for (const execution_path *path : compared) {
+         running = path;
+         shader_buffers found;
+         path->run(source, found.resources());
+         std::string difference = found.difference_from(expected);
+         if (difference.empty())
+            continue;
+         if (!agrees_on_second_try(*path, source, expected))
+            return disagreement{path, fault::wrong_result, std::move(difference)};
+         excused = {path, fault::of_driver, std::move(difference)};
+      }
+   } catch (const std::exception &error) {
+      return disagreement{running, fault::no_result, error.what()};
+   }
+   return excused;
+}
+
+bool glslang_accepts(const std::string &source)
+{
+   try {
+      return !compile_with_glslang(source).empty();
+   } catch (const std::runtime_error &) {
+      return false;
+   }
+}
+
+} // namespace tepui::test
