@@ -21,6 +21,7 @@ subdir('ir_text')
 subdir('preprocessor')
 subdir('interpreter')
 subdir('random')
+subdir('passes')
 
 unit_tests = executable(
   'unit-tests',

@@ -11,7 +11,7 @@
 // Liveness by data flow needs a set of all variables at every branch, which is quadratic. This
 // walks backwards once instead, and keeps one note for each variable: which components are certain
 // to be overwritten, and by which list. A read clears its components. A note lapses when the walk
-// leaves that list, or meets a jump out of it.
+// meets a jump out of that list, and gives way to the one that it covered when the walk leaves it.
 
 #include "compiler/passes/remove_dead_stores.h"
 
@@ -50,20 +50,31 @@ public:
 
    bool run()
    {
-      for (ir_function *function : builder.shader.functions) {
+      for (ir_function *function : builder.shader.functions)
          visit(function->body, nullptr);
-         overwritten.clear();
-      }
       return progress;
    }
 
 private:
-   struct variable_state {
-      component_set read_later = 0;
+   struct note {
       component_set overwritten = 0;
+      /// What was read since this note covered another.
+      component_set read_within = 0;
       /// The list that does the overwriting, and when that was noted.
       uint32_t depth = 0;
       uint32_t noted_at = 0;
+   };
+
+   struct variable_state {
+      component_set read_later = 0;
+      note newest;
+      /// Only while the arms of an `if` are compared.
+      component_set in_else = 0;
+   };
+
+   struct covered_note {
+      const ir_variable *variable;
+      note outer;
    };
 
    struct open_list {
@@ -72,7 +83,7 @@ private:
       uint32_t valid_from;
    };
 
-   struct note {
+   struct certain_store {
       const ir_variable *variable;
       component_set components;
    };
@@ -89,21 +100,21 @@ private:
 
    component_set certainly_overwritten(const ir_variable &variable) const
    {
-      const variable_state &state = variables[variable.id];
-      const bool holds = state.depth < lists.size() &&
-                         state.noted_at >= lists[state.depth].valid_from &&
-                         (is_private(variable) || state.noted_at >= observed_at);
-      return holds ? state.overwritten : 0;
+      const note &newest = variables[variable.id].newest;
+      const bool holds = newest.noted_at >= lists[newest.depth].valid_from &&
+                         (is_private(variable) || newest.noted_at >= observed_at);
+      return holds ? newest.overwritten : 0;
    }
 
    void note_overwritten(const ir_variable &variable, component_set components)
    {
-      variable_state &state = variables[variable.id];
-      state.overwritten = certainly_overwritten(variable) | components;
-      state.depth = uint32_t(lists.size() - 1);
-      state.noted_at = now;
-      if (lists.size() > 1)
-         overwritten.push_back({&variable, 0});
+      components |= certainly_overwritten(variable);
+      note &newest = variables[variable.id].newest;
+      const auto depth = uint32_t(lists.size() - 1);
+      if (newest.depth != depth)
+         covered.push_back({&variable, std::exchange(newest, {.depth = depth})});
+      newest.overwritten = components;
+      newest.noted_at = now;
    }
 
    void read(ir_expression &node)
@@ -125,8 +136,10 @@ private:
       for (unsigned i = 0; is_swizzle && i < node.swizzle().count; i++)
          mask |= 1U << node.swizzle().components[i];
       const component_set components = components_of(part, mask);
-      variables[part.variable->id].read_later |= components;
-      variables[part.variable->id].overwritten &= ~components;
+      variable_state &state = variables[part.variable->id];
+      state.read_later |= components;
+      state.newest.read_within |= components;
+      state.newest.overwritten &= ~components;
    }
 
    void read_indices(ir_expression &path)
@@ -211,22 +224,17 @@ private:
       visit(branch.else_body, &branch);
       const size_t middle = overwritten.size();
       visit(branch.then_body, &branch);
-      if (first == middle || middle == overwritten.size()) {
-         overwritten.resize(first);
-         return;
-      }
 
-      // The notes of the arm that was visited last are still with their variables.
-      const uint32_t then_valid_from = left_valid_from;
-      const std::vector<note> in_else(overwritten.begin() + first, overwritten.begin() + middle);
-      overwritten.resize(first);
-      for (const note &candidate : in_else) {
-         const variable_state &state = variables[candidate.variable->id];
-         const bool holds = state.depth == lists.size() && state.noted_at >= then_valid_from &&
-                            (is_private(*candidate.variable) || state.noted_at >= observed_at);
-         if (holds && (state.overwritten & candidate.components))
-            note_overwritten(*candidate.variable, state.overwritten & candidate.components);
+      const std::span<const certain_store> in_else(overwritten.data() + first, middle - first);
+      for (const certain_store &store : in_else)
+         variables[store.variable->id].in_else = store.components;
+      for (const certain_store &store : std::span(overwritten).subspan(middle)) {
+         if (const component_set both = store.components & variables[store.variable->id].in_else)
+            note_overwritten(*store.variable, both);
       }
+      for (const certain_store &store : in_else)
+         variables[store.variable->id].in_else = 0;
+      overwritten.resize(first);
    }
 
    void visit_within(ir_statement &statement)
@@ -259,7 +267,7 @@ private:
    /// Leaves in `overwritten` what the list is certain to overwrite before it reads it.
    void visit(ir_list &list, const ir_statement *owner)
    {
-      const size_t first = overwritten.size();
+      const size_t first_covered = covered.size();
       lists.push_back({owner, ++now});
       for (ir_statement *statement = list.last(), *previous; statement; statement = previous) {
          previous = statement->previous;
@@ -275,20 +283,24 @@ private:
          read_trees(*statement);
       }
 
-      for (size_t i = first; i < overwritten.size(); i++)
-         overwritten[i].components = certainly_overwritten(*overwritten[i].variable);
-      left_valid_from = lists.back().valid_from;
+      for (; covered.size() > first_covered; covered.pop_back()) {
+         const auto &[variable, outer] = covered.back();
+         overwritten.push_back({variable, certainly_overwritten(*variable)});
+         note &newest = variables[variable->id].newest;
+         newest = {outer.overwritten & ~newest.read_within, outer.read_within | newest.read_within,
+                   outer.depth, outer.noted_at};
+      }
       lists.pop_back();
    }
 
    ir_builder builder;
    std::vector<variable_state> variables;
    std::vector<open_list> lists;
-   std::vector<note> overwritten;
+   std::vector<covered_note> covered;
+   std::vector<certain_store> overwritten;
    uint32_t now = 0;
    /// When the walk last met something that can read what does not belong to the function.
    uint32_t observed_at = 0;
-   uint32_t left_valid_from = 0;
    bool progress = false;
 };
 

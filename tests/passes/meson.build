@@ -1,0 +1,5 @@
+test_sources += files(
+  'algebra_test.cpp',
+  'program_test.cpp',
+  'before_after_test.cpp',
+)
