@@ -164,7 +164,7 @@ private:
       if (node.op == opcode::buffer_at || node.op == opcode::shared_at)
          require(!use.is_base, "lowered memory is under a member or an index");
       if (node.op == opcode::member)
-         require(!node.operand(0)->type->layout, "a buffer is not reached by its offset");
+         require(!layout_at(node), "a buffer is not reached by its offset");
       if (node.op != opcode::variable)
          return;
       const variable_mode mode = node.variable()->mode;

@@ -10,8 +10,8 @@ class diagnostics;
 
 /// What a target wants done in the tree.
 struct lowering_options {
-   /// Operations that the target lacks, to be rewritten in simpler ones. lower_operations.cpp lists
-   /// those that can be.
+   /// Operations that the target lacks, to be rewritten in simpler ones. lower/formulas.cpp and
+   /// lower/operations.cpp have those that can be; the rest stay.
    std::bitset<opcode_count> expanded_operations;
    /// Divide texture coordinates by the projector.
    bool expands_projection = true;

@@ -1,0 +1,404 @@
+// Each input and output becomes a local, copied from or to variables of one slot each:
+//
+//    input vec2 uv [location 1]          input float uv [location 1]
+//    ...                           =>    input float uv_1 [location 1, component 1]
+//    ... uv[i] ...                       local vec2 uv_2 = vec2(uv, uv_1)
+//                                        ... uv_2[i] ...
+//
+// Rewriting each access would need a case for dynamic indices, whole copies and outputs that are
+// read back. This way they are all ordinary uses of a local, and copy propagation removes the rest.
+
+#include "compiler/passes/lower/steps.h"
+#include "util/diagnostics.h"
+
+namespace tepui::lowering_steps {
+namespace {
+
+/// Far more than any device has; it bounds the work before the target applies its own limit.
+constexpr uint32_t location_limit = 1024;
+
+bool is_interpolation(opcode op)
+{
+   return op >= opcode::interpolate_at_centroid && op <= opcode::interpolate_at_offset;
+}
+
+ir_qualifiers inherit(const ir_qualifiers &outer, ir_qualifiers member)
+{
+   if (member.interpolation == interpolation_mode::none)
+      member.interpolation = outer.interpolation;
+   if (member.component == 0)
+      member.component = outer.component;
+   if (!member.has_xfb_buffer)
+      member.xfb_buffer = outer.xfb_buffer;
+   member.is_centroid |= outer.is_centroid;
+   member.is_sample |= outer.is_sample;
+   member.is_invariant |= outer.is_invariant;
+   member.is_per_primitive |= outer.is_per_primitive;
+   return member;
+}
+
+/// Between stages, narrow numbers are widened and wide ones are cut in two.
+base_type varying_base(base_type base)
+{
+   if (bit_size(base) == 64)
+      return base_type::uint32;
+   return is_float(base) ? base_type::float32 : integer_base(32, is_signed(base));
+}
+
+class interface_lowering {
+public:
+   interface_lowering(ir_shader &shader, const lowering_options &options, diagnostics &log)
+      : shader(shader), options(options), log(log), builder(shader), uses(shader.variables.size())
+   {
+   }
+
+   void run()
+   {
+      ir_list &body = shader.entry->body;
+      find_uses(body);
+
+      // All change their mode first, so that read_builtin finds only lowered inputs.
+      std::vector<std::pair<ir_variable *, ir_variable>> changed;
+      for (ir_variable *variable : shader.variables) {
+         if (variable->mode != variable_mode::input && variable->mode != variable_mode::output &&
+             variable->mode != variable_mode::global)
+            continue;
+         changed.emplace_back(variable, *variable);
+         variable->mode = variable_mode::local;
+         variable->qualifiers = {};
+         variable->initializer = nullptr;
+      }
+
+      for (const auto &[local, declaration] : changed)
+         lower_variable(*local, declaration);
+      body.splice_before(body.first(), prologue);
+      body.splice_before(nullptr, epilogue);
+   }
+
+private:
+   struct variable_uses {
+      /// A bit for each member of a structure that is mentioned; the last stands for all from
+      /// there.
+      uint64_t members = 0;
+      std::vector<std::pair<ir_list *, ir_effect *>> interpolations;
+   };
+
+   static uint64_t member_bit(uint32_t index) { return uint64_t{1} << std::min(index, 63U); }
+
+   void find_uses(ir_list &list)
+   {
+      for (ir_statement &statement : list) {
+         for_each_tree(statement, [&](const ir_expression *tree) { find_uses(*tree); });
+         for_each_list(statement, [&](ir_list &inner) { find_uses(inner); });
+         auto *effect = statement.as<ir_effect>();
+         if (effect && is_interpolation(effect->operation->op)) {
+            const ir_variable *input = effect->operation->operand(0)->root_variable();
+            uses[input->id].interpolations.emplace_back(&list, effect);
+         }
+      }
+   }
+
+   void find_uses(const ir_expression &node)
+   {
+      if (node.op == opcode::variable) {
+         uses[node.variable()->id].members = UINT64_MAX;
+      } else if (node.op == opcode::member && node.operand(0)->op == opcode::variable) {
+         uses[node.operand(0)->variable()->id].members |= member_bit(node.member_index());
+      } else {
+         for (const ir_expression *operand : node.operands())
+            find_uses(*operand);
+      }
+   }
+
+   void lower_variable(ir_variable &local, const ir_variable &declaration)
+   {
+      if (declaration.initializer && declaration.mode == variable_mode::output)
+         uses[local.id].members = UINT64_MAX;
+      if (uses[local.id].members == 0)
+         return;
+
+      source = &declaration;
+      slots.clear();
+      builder.location = declaration.declared_at;
+      builder.move_to_end(prologue);
+      if (declaration.initializer)
+         builder.assign(&local, builder.clone(declaration.initializer));
+      if (declaration.mode == variable_mode::global)
+         return;
+
+      if (declaration.mode == variable_mode::output) {
+         builder.move_to_end(epilogue);
+         builder.location = shader.entry->declared_at;
+      }
+      copy_variable(local);
+      for (const auto &[list, effect] : uses[local.id].interpolations)
+         lower_interpolation(*list, *effect);
+   }
+
+   /// Interpolates the whole input into another local, and takes the path from that. Dead-code
+   /// removal drops the slots that the path cannot reach.
+   void lower_interpolation(ir_list &list, ir_effect &effect)
+   {
+      builder.move_before(list, effect);
+      interpolation = effect.operation;
+      for (ir_expression *&where : interpolation->operands().subspan(1))
+         where = builder.reuse(where);
+      ir_variable *local = shader.create_variable(variable_mode::local, source->type, source->name);
+      copy_variable(*local);
+
+      ir_expression *path = interpolation->operand(0);
+      ir_expression *root = path;
+      while (root->op != opcode::variable)
+         root = root->operand(0);
+      root->payload.variable = local;
+      if (effect.result)
+         builder.assign(effect.result, path);
+      list.remove(&effect);
+      interpolation = nullptr;
+   }
+
+   // Walking a variable's slots
+
+   void copy_variable(ir_variable &local)
+   {
+      next_slot = 0;
+      location = source->qualifiers.location;
+      xfb_offset = source->qualifiers.xfb_offset;
+      copy(builder.variable(&local), source->qualifiers);
+   }
+
+   /// `place` is a model: it is cloned wherever it is used.
+   void copy(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      const ir_type *type = place->type;
+      if (qualifiers.interpolation == interpolation_mode::per_vertex)
+         log.fatal(source->declared_at, "'pervertexEXT' is not supported yet for this target");
+      if (qualifiers.builtin != builtin_variable::none) {
+         copy_builtin(place, qualifiers);
+      } else if (type->is_structure()) {
+         for (uint32_t i = 0; i < type->part_count(); i++)
+            copy_member(place, i, qualifiers);
+      } else if (!type->is_scalar_or_vector()) {
+         for (uint32_t i = 0; i < type->part_count(); i++)
+            copy(builder.part(place, i), qualifiers);
+      } else {
+         copy_vector(place, qualifiers);
+      }
+   }
+
+   void copy_member(ir_expression *place, uint32_t index, const ir_qualifiers &outer)
+   {
+      const ir_member &member = place->type->members[index];
+      if (member.qualifiers.location != ir_qualifiers::unset)
+         location = member.qualifiers.location;
+      if (place->type->is_block &&
+          (member.qualifiers.xfb_offset != ir_qualifiers::unset || outer.xfb_offset < 0))
+         xfb_offset = member.qualifiers.xfb_offset;
+
+      // gl_PerVertex declares built-ins that would cost an export each if they were written.
+      const bool is_unused =
+         place->op == opcode::variable && !(uses[source->id].members & member_bit(index));
+      if (!is_unused || member.qualifiers.builtin == builtin_variable::none)
+         copy(builder.member(place, index), inherit(outer, member.qualifiers));
+   }
+
+   void copy_vector(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      if (location < 0)
+         log.fatal(source->declared_at, "'{}' has no location", source->name ? source->name : "");
+      if (uint32_t(location) >= location_limit)
+         log.fatal(source->declared_at, "location {} is more than any target has", location);
+
+      const bool is_varying = is_input() == (shader.stage == shader_stage::fragment);
+      if (is_varying)
+         copy_varyings(place, qualifiers);
+      else
+         copy_attribute(place, qualifiers);
+      location += int32_t(place->type->location_count());
+   }
+
+   void copy_attribute(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      const ir_type *type = place->type;
+      const unsigned per_location = bit_size(type->base) == 64 ? 2 : 4;
+      for (unsigned first = 0; first < type->rows; first += per_location) {
+         const unsigned count = std::min<unsigned>(type->rows - first, per_location);
+         ir_expression *part =
+            builder.swizzle(builder.clone(place), ir_swizzle::range(first, count));
+         ir_variable *attribute = located_slot(part->type, qualifiers, first * 4 / per_location);
+         if (is_input())
+            builder.assign(part, builder.variable(attribute));
+         else
+            builder.assign(attribute, part);
+      }
+   }
+
+   void copy_varyings(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      const ir_type *type = place->type;
+      const bool is_wide = bit_size(type->base) == 64;
+      const ir_type *words = vector_type(varying_base(type->base), is_wide ? 2 : 1);
+      if (is_wide && xfb_offset > 0)
+         xfb_offset = (xfb_offset + 7) & ~7;
+
+      ir_expression *values[4];
+      for (unsigned i = 0; i < type->rows; i++) {
+         ir_expression *parts[2];
+         for (unsigned word = 0; word < words->rows; word++) {
+            ir_variable *varying = varying_slot(words->part(0), qualifiers, i * words->rows + word);
+            if (is_input()) {
+               parts[word] = read(builder.variable(varying));
+               continue;
+            }
+            ir_expression *value = builder.component(builder.clone(place), i);
+            value = is_wide ? builder.bitcast(value, words) : builder.convert(value, words->base);
+            builder.assign(varying, builder.component(value, word));
+         }
+         if (is_input()) {
+            ir_expression *value = builder.construct(words, std::span(parts, words->rows));
+            values[i] =
+               is_wide ? builder.bitcast(value, type->part(0)) : builder.convert(value, type->base);
+         }
+      }
+      if (is_input())
+         builder.assign(builder.clone(place),
+                        builder.construct(type, std::span(values, type->rows)));
+   }
+
+   void copy_builtin(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      if (ir_expression *value = is_input() ? derive(qualifiers.builtin) : nullptr) {
+         builder.assign(builder.clone(place), builder.convert(value, place->type->base));
+         return;
+      }
+      ir_variable *builtin = slot(place->type, qualifiers);
+      if (!is_input()) {
+         builder.assign(builtin, builder.clone(place));
+      } else if (place->type->is_array()) {
+         for (uint32_t i = 0; i < place->type->length; i++) {
+            builder.assign(builder.part(builder.clone(place), i),
+                           read(builder.part(builder.variable(builtin), i)));
+         }
+      } else {
+         builder.assign(builder.clone(place), read(builder.variable(builtin)));
+      }
+   }
+
+   ir_expression *read(ir_expression *input)
+   {
+      const interpolation_mode mode = input->root_variable()->qualifiers.interpolation;
+      if (!interpolation || mode == interpolation_mode::flat || !input->type->is_float())
+         return input;
+      if (interpolation->operand_count == 1)
+         return builder.operation(interpolation->op, {input});
+      return builder.operation(interpolation->op,
+                               {input, builder.clone(interpolation->operand(1))});
+   }
+
+   // Making the lowered variables
+
+   bool is_input() const { return source->mode == variable_mode::input; }
+
+   /// Every walk of one variable meets the same slots in the same order; the first makes them.
+   ir_variable *slot(const ir_type *type, const ir_qualifiers &qualifiers)
+   {
+      if (next_slot == slots.size()) {
+         const bool is_builtin = qualifiers.builtin != builtin_variable::none;
+         const std::string_view name = is_builtin     ? name_of(qualifiers.builtin)
+                                       : source->name ? source->name
+                                                      : "";
+         ir_variable *made = slots.emplace_back(shader.create_variable(source->mode, type, name));
+         made->qualifiers = qualifiers;
+         made->declared_at = source->declared_at;
+         made->is_statically_used = true;
+      }
+      return slots[next_slot++];
+   }
+
+   ir_variable *located_slot(const ir_type *type, ir_qualifiers qualifiers, unsigned word)
+   {
+      word += qualifiers.component;
+      qualifiers.location = location + int32_t(word / 4);
+      qualifiers.component = word % 4;
+      qualifiers.has_component = word % 4 != 0;
+      return slot(type, qualifiers);
+   }
+
+   ir_variable *varying_slot(const ir_type *type, ir_qualifiers qualifiers, unsigned word)
+   {
+      if (is_input() && !type->is_float())
+         qualifiers.interpolation = interpolation_mode::flat;
+      qualifiers.xfb_offset = int16_t(xfb_offset);
+      if (xfb_offset >= 0)
+         xfb_offset += 4;
+      return located_slot(type, qualifiers, word);
+   }
+
+   // Built-ins that follow from others
+
+   ir_expression *read_ids(builtin_variable builtin)
+   {
+      const ir_type *type = vector_type(base_type::uint32, 3);
+      if (builtin != builtin_variable::workgroup_size || shader.modes.has_variable_workgroup_size)
+         return read_builtin(builder, builtin, type);
+      ir_scalar size[3];
+      for (unsigned axis = 0; axis < 3; axis++)
+         size[axis] = std::max(shader.modes.workgroup_size[axis], 1U);
+      return builder.constant(type, size);
+   }
+
+   ir_expression *derive(builtin_variable builtin)
+   {
+      using enum builtin_variable;
+      const auto multiply_add = [&](ir_expression *outer, ir_expression *size,
+                                    ir_expression *inner) {
+         return builder.operation(opcode::add,
+                                  {builder.operation(opcode::multiply, {outer, size}), inner});
+      };
+      const auto along = [&](builtin_variable ids, unsigned axis) {
+         return builder.component(read_ids(ids), axis);
+      };
+
+      if (builtin == workgroup_size)
+         return read_ids(workgroup_size);
+      if (!options.derives_invocation_ids)
+         return nullptr;
+      if (builtin == global_invocation_id) {
+         ir_expression *group = read_ids(workgroup_id);
+         ir_expression *size = read_ids(workgroup_size);
+         return multiply_add(group, size, read_ids(local_invocation_id));
+      }
+      if (builtin != local_invocation_index)
+         return nullptr;
+      ir_expression *index = along(local_invocation_id, 2);
+      for (unsigned axis = 2; axis-- > 0;)
+         index = multiply_add(index, along(workgroup_size, axis), along(local_invocation_id, axis));
+      return index;
+   }
+
+   ir_shader &shader;
+   const lowering_options &options;
+   diagnostics &log;
+   ir_builder builder;
+   std::vector<variable_uses> uses;
+   ir_list prologue;
+   ir_list epilogue;
+
+   // The variable being walked, as it was declared, and how far the walk has come.
+   const ir_variable *source = nullptr;
+   std::vector<ir_variable *> slots;
+   size_t next_slot = 0;
+   int32_t location = 0;
+   int32_t xfb_offset = 0;
+   /// What to apply to each slot, or null.
+   ir_expression *interpolation = nullptr;
+};
+
+} // namespace
+
+void lower_interface(ir_shader &shader, const lowering_options &options, diagnostics &log)
+{
+   interface_lowering(shader, options, log).run();
+}
+
+} // namespace tepui::lowering_steps
