@@ -60,6 +60,12 @@ source_position source_map::resolve(source_location location) const
    return position;
 }
 
+source_map::file_text source_map::file_at(source_location location) const
+{
+   const file *contents = location.is_known() ? range_of(location).contents : nullptr;
+   return contents ? file_text{contents->name, contents->text} : file_text{};
+}
+
 uint32_t source_map::file::line_index(uint32_t offset) const
 {
    if (line_starts.empty()) {

@@ -43,6 +43,14 @@ public:
 
    source_position resolve(source_location location) const;
 
+   struct file_text {
+      std::string_view name;
+      std::string_view text;
+   };
+
+   /// The file that holds a location, whatever `#line` says; empty if its text is not at hand.
+   file_text file_at(source_location location) const;
+
 private:
    struct renumbering {
       uint32_t offset;

@@ -7,6 +7,7 @@
 #include "compiler/ir/text.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
+#include "compiler/spirv/disassembler.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
 #include "util/limits.h"
@@ -18,8 +19,6 @@
 #include <map>
 
 namespace tepui {
-
-std::string disassemble_spirv(std::span<const uint32_t> words);
 
 namespace {
 
@@ -310,6 +309,7 @@ private:
       return {
          .version = spirv_version_for(options, work.module ? work.module->version : 0),
          .is_for_opengl = options.environment == TEPUI_ENVIRONMENT_OPENGL_SPIRV,
+         .optimizes = options.optimizes(),
          .has_names = is_debug || !options.optimizes(),
          .has_lines = is_debug,
          .source_version = work.module ? 0U : work.dialect->version,

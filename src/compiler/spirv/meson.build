@@ -12,8 +12,10 @@ core_sources += custom_target(
 )
 
 core_sources += files(
+  'disassembler.cpp',
   'grammar.cpp',
   'mapping.cpp',
 )
 
 subdir('reader')
+subdir('writer')

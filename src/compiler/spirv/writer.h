@@ -10,6 +10,8 @@ struct spirv_writer_options {
    /// As in the header: 0x00010300 for 1.3.
    uint32_t version = 0x00010000;
    bool is_for_opengl = false;
+   /// Locals become SSA values, nothing is computed twice, and what is unused is left out.
+   bool optimizes = false;
    /// OpName for variables, functions, types and members.
    bool has_names = true;
    /// -g: file names, source text and lines too.
