@@ -32,6 +32,7 @@ constexpr unsigned round_limit = 8;
 
 /// A driver unrolls for its own hardware, so SPIR-V is unrolled only where it gets no longer.
 constexpr unrolling_options unrolling_for_spirv{.trips = 4, .cost = 8};
+constexpr unrolling_options unrolling_for_targets{.trips = 32, .cost = 640};
 
 bool checked(bool progress, const ir_shader &shader, std::string_view pass)
 {
@@ -79,6 +80,32 @@ void flatten_calls(ir_shader &shader, inlining callees, diagnostics &log)
    PASS(localize_globals, shader);
 }
 
+void optimize_lowered(ir_shader &shader)
+{
+   unrolling_options unrolling = unrolling_for_targets;
+   optimize(shader, unrolling);
+}
+
+/// Constants travel down the pipeline, and then disuse travels up.
+void optimize_across(std::span<ir_shader *const> stages)
+{
+   const auto optimize_pair = [&](size_t consumer) {
+      if (!optimize_varyings(*stages[consumer - 1], *stages[consumer]))
+         return false;
+      optimize_lowered(*stages[consumer - 1]);
+      optimize_lowered(*stages[consumer]);
+      return true;
+   };
+
+   bool progress = false;
+   for (size_t consumer = 1; consumer < stages.size(); consumer++)
+      progress |= optimize_pair(consumer);
+   for (size_t consumer = stages.size(); progress && consumer-- > 1;)
+      optimize_pair(consumer);
+   for (size_t consumer = 1; consumer < stages.size(); consumer++)
+      pack_varyings(*stages[consumer - 1], *stages[consumer]);
+}
+
 } // namespace
 
 void prepare_for_spirv(ir_shader &shader)
@@ -92,6 +119,31 @@ void optimize_for_spirv(ir_shader &shader, diagnostics &log)
    unrolling_options unrolling = unrolling_for_spirv;
    optimize(shader, unrolling);
    compact(shader, kept_variables::stage_interface);
+}
+
+void prepare_for_target(std::span<ir_shader *const> stages, const lowering_options &options,
+                        bool optimizes, diagnostics &log)
+{
+   for (ir_shader *shader : stages) {
+      flatten_calls(*shader, inlining::everything, log);
+      if (optimizes) {
+         // Loops are unrolled once they are lowered, when their real cost shows.
+         unrolling_options unrolling = unrolling_for_spirv;
+         optimize(*shader, unrolling);
+      }
+      lower(*shader, options, log);
+      if (log.has_errors())
+         return;
+      assert_valid(*shader, "lower");
+      optimizes ? optimize_lowered(*shader) : clean_up(*shader);
+   }
+
+   if (optimizes)
+      optimize_across(stages);
+   for (ir_shader *shader : stages) {
+      compact(*shader, kept_variables::none);
+      assert_valid(*shader, "compact");
+   }
 }
 
 } // namespace tepui
