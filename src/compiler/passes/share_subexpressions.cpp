@@ -66,6 +66,25 @@ bool is_fused(const ir_expression &parent, unsigned index)
    return names_place(parent, index);
 }
 
+/// `demote` changes gl_HelperInvocation. In ray tracing, reporting a hit changes gl_RayTmaxEXT, and
+/// tracing a ray may move the invocation to another subgroup.
+bool changes_with_effects(const ir_variable &variable, shader_stage stage)
+{
+   return variable.qualifiers.builtin == builtin_variable::helper_invocation ||
+          (stage >= shader_stage::ray_generation &&
+           variable.qualifiers.builtin != builtin_variable::none);
+}
+
+/// Whether it is an integer or boolean that specialization makes constant. Where SPIR-V wants a
+/// constant, as for a texel offset, it takes such a tree but no temporary.
+bool is_specialized(const ir_expression &node)
+{
+   if (node.op == opcode::variable)
+      return node.variable()->mode == variable_mode::specialization_constant;
+   return !node.type->is_float() && !node.has(property::statement) &&
+          std::ranges::all_of(node.operands(), [](auto *inner) { return is_specialized(*inner); });
+}
+
 class subexpression_sharer {
 public:
    explicit subexpression_sharer(ir_shader &shader)
@@ -110,11 +129,10 @@ private:
       case opcode::constant:
       case opcode::undefined: return false;
       case opcode::variable:
-         return !node.variable()->belongs_to_function() &&
-                node.variable()->mode != variable_mode::specialization_constant;
+         return !node.variable()->belongs_to_function() && !is_specialized(node);
       case opcode::swizzle:
-      case opcode::construct: return !builder.shader.is_lowered;
-      default: return true;
+      case opcode::construct: return !builder.shader.is_lowered && !is_specialized(node);
+      default: return builder.shader.is_lowered || !is_specialized(node);
       }
    }
 
@@ -122,9 +140,11 @@ private:
    {
       if (node.op == opcode::load || node.op == opcode::image_load)
          return is_in_shared_memory(*node.operand(0)) ? shared_written_at : memory_written_at;
-      if (node.op != opcode::variable || node.variable()->is_immutable() ||
-          node.variable()->is_memory())
+      if (node.op != opcode::variable || node.variable()->is_memory())
          return 0;
+      if (node.variable()->is_immutable())
+         return changes_with_effects(*node.variable(), builder.shader.stage) ? memory_written_at
+                                                                             : 0;
       const uint32_t written_at = variables[node.variable()->id].written_at;
       return node.variable()->belongs_to_function() ? written_at : std::max(written_at, called_at);
    }
