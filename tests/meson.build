@@ -14,14 +14,16 @@ test_support = static_library(
   cpp_args: test_arguments,
   include_directories: source_includes,
 )
-test_sources += files('support/files.cpp', 'support/vulkan_runner.cpp')
+test_sources += files('support/compilation.cpp', 'support/files.cpp', 'support/vulkan_runner.cpp')
 
 subdir('util')
+subdir('ir')
 subdir('ir_text')
 subdir('preprocessor')
 subdir('interpreter')
 subdir('random')
 subdir('passes')
+subdir('lowering')
 
 unit_tests = executable(
   'unit-tests',

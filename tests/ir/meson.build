@@ -1,0 +1,1 @@
+test_sources += files('ir_test.cpp')
