@@ -1,16 +1,17 @@
 #!/usr/bin/env python3
 """Checks tepuic's OpenGL linker on programs in piglit's shader_test format.
 
-  check_linking.py build/tepuic --folder shader-db/shaders
+  check_linking.py build/tepuic --folder shader-db/shaders --runner piglit/bin/shader_runner
   check_linking.py build/tepuic --piglit /usr/lib/x86_64-linux-gnu/piglit --leave-out names.txt.gz
 
-A program must link unless its file says "link error". The last line is the count, and the exit
-status is 1 if any verdict is wrong.
+A program must link unless its file says "link error" or, with --runner, the system's OpenGL driver
+refuses it too. The last line is the count, and the exit status is 1 if any verdict is wrong.
 """
 
 import argparse
 import ast
 import gzip
+import os
 import re
 import subprocess
 import sys
@@ -30,8 +31,9 @@ attribute vec4 piglit_vertex;
 #endif
 void main() { gl_Position = piglit_vertex; }
 """
-# Separable programs, assembly programs and SPIR-V have no equivalent in one run of --link.
-NOT_ONE_PROGRAM = re.compile(r"^(SSO |SEPARABLE |SPIRV |\[\w+ program\]|\[.* shader spirv\])", re.M)
+# Separable and assembly programs, SPIR-V and named strings have no equivalent in one --link.
+NOT_ONE_PROGRAM = re.compile(
+    r"^(SSO |SEPARABLE |SPIRV |\[\w+ program\]|\[.* shader spirv\]|\[shader include)", re.M)
 BATCH_SIZE = 500
 
 
@@ -94,12 +96,22 @@ def link(tepuic: Path, lines: list[str], scratch: Path) -> tuple[dict[int, str],
     return first[0] | second[0], first[1] | second[1]
 
 
-def check(tepuic: Path, programs: list[Program], scratch: Path) -> int:
+def driver_refuses(runner: Path, program: Program, scratch: Path) -> bool:
+    copy = scratch / "program.shader_test"
+    copy.write_bytes(program.path.read_bytes().partition(b"[test]")[0] + b"\n[test]\nlink error\n")
+    done = subprocess.run([runner, copy, "-auto", "-fbo"], capture_output=True, check=False,
+                          env={**os.environ, "PIGLIT_PLATFORM": "surfaceless_egl"})
+    return b"Failed to compile" in done.stderr or b'"result": "pass"' in done.stdout
+
+
+def check(tepuic: Path, runner: Path | None, programs: list[Program], scratch: Path) -> int:
     """Prints each wrong verdict, and returns their number."""
     lines = [write_program(program, scratch / str(i)) for i, program in enumerate(programs)]
     errors, crashes = link(tepuic, lines, scratch)
     wrong = 0
     for i, program in enumerate(programs):
+        if runner and program.must_link and i in errors:
+            program.must_link = not driver_refuses(runner, program, scratch)
         if i in crashes or program.must_link == (i in errors):
             print(f"{program.path}: {crashes.get(i) or errors.get(i, 'links')}", flush=True)
             wrong += 1
@@ -114,6 +126,7 @@ def main() -> int:
     suite.add_argument("--folder", type=Path, help="take every shader_test under this folder")
     suite.add_argument("--piglit", type=Path, help="take the shader suite of this piglit")
     parser.add_argument("--leave-out", type=Path, help="names of piglit tests, one a line, gzipped")
+    parser.add_argument("--runner", type=Path, help="piglit's shader_runner, to ask the driver")
     parser.add_argument("--match", default="", help="only files whose path matches this pattern")
     parser.add_argument("--every", type=int, default=1, help="only one file in N")
     options = parser.parse_args()
@@ -126,7 +139,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for first in range(0, len(paths), BATCH_SIZE):
             programs = list(filter(None, map(read_program, paths[first:first + BATCH_SIZE])))
-            wrong += check(options.tepuic.resolve(), programs, Path(scratch))
+            wrong += check(options.tepuic.resolve(), options.runner, programs, Path(scratch))
             total += len(programs)
             refusals += sum(not program.must_link for program in programs)
     if total == 0:

@@ -31,6 +31,13 @@ struct subroutine_uniform {
    std::string type;
 };
 
+/// A `const` at global scope, which need not be a variable of the IR.
+struct global_constant {
+   std::string name;
+   const ir_expression *value = nullptr;
+   source_location declared_at;
+};
+
 /// One checked file. Until it is linked it may lack `main`, call functions that it only declares,
 /// and have implicitly sized arrays.
 struct unit {
@@ -43,6 +50,8 @@ struct unit {
    std::vector<subroutine_uniform> subroutine_uniforms;
    /// Those functions, as prototypes named after their subroutine types. The linker defines them.
    std::vector<ir_function *> subroutine_dispatchers;
+   /// Only for desktop OpenGL, where the files of a stage must agree on them.
+   std::vector<global_constant> constants;
    /// A bit for each builtin_block that the source redeclared.
    uint8_t redeclared_blocks = 0;
 };

@@ -169,8 +169,8 @@ OP(atomic_and,              (T, own, T),   integers, side_effect | takes_path, o
 OP(atomic_or,               (T, own, T),   integers, side_effect | takes_path, order, NONE)
 OP(atomic_xor,              (T, own, T),   integers, side_effect | takes_path, order, NONE)
 OP(atomic_exchange,         (T, own, T),   numbers,  side_effect | takes_path, order, NONE)
-// The expected value, then the new one.
-OP(atomic_compare_exchange, (T, own, T, T), integers, side_effect | takes_path, order, NONE)
+// The expected value, then the new one. Floats, which SPIR-V does not take, compare as numbers.
+OP(atomic_compare_exchange, (T, own, T, T), numbers,  side_effect | takes_path, order, NONE)
 // A control barrier if it has an execution scope, and a memory barrier if it has semantics.
 OP(barrier,                 (nothing),     anything, side_effect | convergent, order, NONE)
 

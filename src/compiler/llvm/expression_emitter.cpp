@@ -255,6 +255,8 @@ llvm_value expression_emitter::evaluate_atomic(const ir_expression &node)
    const ir_expression &path = *node.operand(0);
    if (!path.type->is_scalar())
       target.refuse("an atomic operation on a vector or a counter");
+   if (node.op == opcode::atomic_compare_exchange && path.type->is_float())
+      target.refuse("an atomic comparison of floats");
    atomic_call call{node.op, path.type->base, node.payload.order};
    if (node.operand_count > 2)
       call.expected = evaluate(*node.operand(1))[0];

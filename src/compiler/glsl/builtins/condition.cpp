@@ -8,12 +8,13 @@ namespace tepui::glsl {
 
 bool condition::is_alive(const language &dialect) const
 {
+   const bool is_before_420 = dialect.compatibility || !dialect.at_least(420, 300);
    switch (life) {
    case lifetime::not_in_vulkan: return !dialect.is_vulkan();
    case lifetime::not_in_es_300: return !dialect.at_least(never, 300);
    case lifetime::before_integers: return !dialect.at_least(130, 300);
-   case lifetime::deprecated:
-      return !dialect.targets_spirv() && (dialect.compatibility || !dialect.at_least(420, 300));
+   case lifetime::before_420: return is_before_420;
+   case lifetime::deprecated: return is_before_420 && !dialect.targets_spirv();
    case lifetime::compatibility: return dialect.compatibility;
    default: return true;
    }

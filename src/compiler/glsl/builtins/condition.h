@@ -11,7 +11,9 @@ enum class lifetime : uint8_t {
    not_in_es_300,
    /// Gone from 1.30 and ES 3.00.
    before_integers,
-   /// Gone from SPIR-V targets, ES 3.00 and the core profile of 4.20, where drivers drop it.
+   /// Gone from ES 3.00 and the core profile of 4.20, where drivers drop it.
+   before_420,
+   /// As that, and gone from SPIR-V targets too.
    deprecated,
    compatibility,
 };

@@ -1,5 +1,6 @@
 #include "compiler/glsl/builtins/resource_limits.h"
 #include "compiler/glsl/builtins/texture_row.h"
+#include "compiler/glsl/semantics/constants.h"
 
 namespace tepui::glsl {
 namespace {
@@ -20,11 +21,36 @@ void unpack_coordinate(const texture_row &row, ir_builder &builder, texture_oper
       operands[texture_role::projector] = builder.component(packed, given - 1);
 }
 
+/// The specialization constant that an argument comes to, if it depends on any; else null.
+ir_expression *as_specialized(const builtin_call &call, unsigned index)
+{
+   ir_expression *value = call.argument(index);
+   if (value->is_constant() || !is_specialization_tree(*value))
+      return nullptr;
+   if (value->op == opcode::variable)
+      return value;
+   ir_variable *derived =
+      call.builder.shader.create_variable(variable_mode::specialization_constant, value->type, "");
+   derived->initializer = value;
+   derived->declared_at = call.at;
+   return call.builder.variable(derived);
+}
+
+ir_expression *checked_component(const builtin_call &call, unsigned index)
+{
+   if (ir_expression *specialized = as_specialized(call, index))
+      return specialized;
+   const auto component = call.integer_argument(index, "component", 0, 3);
+   return call.builder.int_constant(int32_t(component.value_or(0)));
+}
+
 /// A constant in the range that the implementation takes. A gather may take any value instead.
 ir_expression *checked_offset(const texture_row &row, const builtin_call &call, unsigned index)
 {
    constexpr gate variable_offsets{
       400, 320, {extension::ARB_gpu_shader5, extension::OES_gpu_shader5}};
+   if (ir_expression *specialized = row.has(trait_offsets) ? nullptr : as_specialized(call, index))
+      return specialized;
    const bool is_gather = row.op == opcode::gather;
    const bool may_vary =
       is_gather && !row.has(trait_offsets) && call.dialect.allows(variable_offsets);
@@ -77,9 +103,11 @@ void check_image_access(const texture_row &row, const builtin_call &call)
 ir_expression *emit_image_atomic(const texture_row &row, const builtin_call &call)
 {
    const image_shape &shape = call.argument(0)->type->shape;
-   // Desktop OpenGL leaves other formats undefined. A parameter has the format of its argument.
+   // A parameter has the format of its argument, and desktop OpenGL may leave it to the API.
    const ir_variable *image = call.argument(0)->root_variable();
-   if ((call.dialect.es || call.dialect.targets_spirv()) && image && !image->is_parameter()) {
+   if (image && !image->is_parameter() &&
+       (call.dialect.es || call.dialect.targets_spirv() ||
+        image->qualifiers.format != image_format::unknown)) {
       const image_format needed = is_float(shape.texel)    ? image_format::r32f
                                   : is_signed(shape.texel) ? image_format::r32i
                                                            : image_format::r32ui;
@@ -132,8 +160,7 @@ ir_expression *emit_lookup(const texture_row &row, const builtin_call &call)
       if (role == texture_role::offset || role == texture_role::offsets) {
          operands[role] = checked_offset(row, call, i);
       } else if (role == texture_role::component) {
-         const auto component = call.integer_argument(i, "component", 0, 3);
-         operands[role] = builder.int_constant(int32_t(component.value_or(0)));
+         operands[role] = checked_component(call, i);
       } else {
          operands[role] = call.argument(i);
       }

@@ -1,6 +1,7 @@
 #include "compiler/glsl/builtins/functions.h"
 
 #include "compiler/glsl/builtins/overloads.h"
+#include "compiler/glsl/semantics/constants.h"
 
 namespace tepui::glsl {
 namespace {
@@ -164,9 +165,12 @@ ir_expression *as_constant(ir_expression *value, ir_builder &builder)
 ir_expression *builtin_call::constant_argument(unsigned index, std::string_view what) const
 {
    ir_expression *constant = as_constant(argument(index), builder);
-   if (!constant)
-      log().error(arguments[index].at, "the {} of '{}' must be a compile-time constant", what,
-                  name);
+   if (!constant) {
+      log().error(arguments[index].at, "the {} of '{}' {}", what, name,
+                  is_specialization_tree(*argument(index))
+                     ? "cannot depend on a specialization constant"
+                     : "must be a compile-time constant");
+   }
    return constant;
 }
 

@@ -55,6 +55,11 @@ ir_qualifiers qualifiers_of(const variable_row &row, const language &dialect)
    ir_qualifiers qualifiers;
    qualifiers.builtin = row.builtin;
    qualifiers.location = row.location;
+   // SPIR-V has no built-in colours, only outputs.
+   if (row.available.life == lifetime::before_420 && dialect.targets_spirv()) {
+      qualifiers.builtin = builtin_variable::none;
+      qualifiers.location = 0;
+   }
    qualifiers.is_patch = row.is_patch;
    qualifiers.is_per_primitive = row.block == builtin_block::mesh_primitive;
    if (dialect.es && row.type.base != base_type::boolean && row.type.base < base_type::structure) {

@@ -166,7 +166,8 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log)
    }
    if (is_sound()) {
       size_arrays(shader, log);
-      check_streams(shader, log);
+      if (!whole.dialect.targets_spirv())
+         check_streams(shader, log);
       check_outputs(shader, log);
    }
    return {std::move(shader), whole.dialect, std::move(whole.subroutine_functions),

@@ -84,6 +84,9 @@ private:
          log.error(input.declared_at, "the input '{}' and the {} shader's output differ in {}",
                    linking_name(input), stage_name(producer.stage), fault);
          log.note(output->declared_at, "the output is here");
+      } else if (consumer.stage == shader_stage::fragment && output->qualifiers.stream != 0) {
+         log.error(input.declared_at, "'{}' is on stream {}, and only stream 0 is rasterised",
+                   linking_name(input), unsigned{output->qualifiers.stream});
       } else if (!dialect.at_least(130, 100) && input.is_statically_used &&
                  !output->is_statically_written) {
          log.error(input.declared_at, "the varying '{}' is read, but the {} shader never writes it",

@@ -95,6 +95,23 @@ std::vector<bool> initialized_by(const unit &file)
    return is_initialized;
 }
 
+void check_constants(std::span<const unit> units, diagnostics &log)
+{
+   hash_map<std::string_view, const global_constant *> known;
+   for (const unit &file : units) {
+      for (const global_constant &constant : file.constants) {
+         const global_constant &first = *known.emplace(constant.name, &constant).first->second;
+         if (&first == &constant ||
+             (types_match(first.value->type, constant.value->type, true) &&
+              std::ranges::equal(first.value->values(), constant.value->values())))
+            continue;
+         log.error(constant.declared_at, "'{}' is declared again with a different value",
+                   constant.name);
+         log.note(first.declared_at, "the other declaration is here");
+      }
+   }
+}
+
 class unit_merger {
 public:
    unit_merger(unit &first, diagnostics &log)
@@ -353,6 +370,7 @@ private:
 
 std::vector<ir_function *> merge_units(std::span<unit> units, diagnostics &log)
 {
+   check_constants(units, log);
    reconcile_builtin_blocks(units, log);
    if (log.has_errors())
       return {};

@@ -65,6 +65,15 @@ void check_references_defined(context &state)
    }
 }
 
+void list_constants(context &state)
+{
+   for (const symbol *entry : state.symbols.all_visible()) {
+      if (entry && entry->kind == symbol_kind::constant && !entry->is_builtin())
+         state.output.constants.push_back(
+            {std::string(entry->name->text), entry->constant, entry->declared_at});
+   }
+}
+
 } // namespace
 
 void checker::finish(const pragma_state &pragmas)
@@ -81,6 +90,8 @@ void checker::finish(const pragma_state &pragmas)
       return;
    if (state.dialect.has(extension::EXT_buffer_reference))
       check_references_defined(state);
+   if (!state.dialect.es && !state.dialect.targets_spirv())
+      list_constants(state);
 
    if (!state.global_statements.is_empty()) {
       ir_function *initializer = state.shader.create_function("initialize_globals", &void_type);

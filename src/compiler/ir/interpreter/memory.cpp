@@ -252,7 +252,10 @@ void machine::run_atomic(const ir_expression &operation, ir_scalar *result)
 
    ir_scalar next = *value(last);
    if (operation.op == opcode::atomic_compare_exchange) {
-      if (*result != *value(*operation.operand(1)))
+      const ir_scalar expected = *value(*operation.operand(1));
+      const base_type base = last.type->base;
+      if (is_float(base) ? to_double(*result, base) != to_double(expected, base)
+                         : *result != expected)
          return;
    } else if (operation.op != opcode::atomic_exchange) {
       const ir_scalar *operands[] = {result, value(last)};

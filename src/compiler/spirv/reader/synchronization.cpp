@@ -114,6 +114,7 @@ ir_expression *read_atomic(translator &reader, const instruction &code)
       require(!(order.semantics & ordering_bits & ~semantics_release), "a store cannot acquire");
       return emit(opcode::atomic_store, {path, reader.value(code[3])});
    case OpAtomicCompareExchange:
+      require(type->is_integer(), "the pointer does not point to an integer");
       return emit(opcode::atomic_compare_exchange,
                   {path, reader.value(code[5]), reader.value(code[4])});
    case OpAtomicIIncrement:
