@@ -24,6 +24,7 @@ subdir('interpreter')
 subdir('random')
 subdir('passes')
 subdir('lowering')
+subdir('glsl')
 
 unit_tests = executable(
   'unit-tests',

@@ -228,6 +228,11 @@ struct word_table {
       add_type({"accelerationStructureEXT"}, acceleration_structure,
                any_of(EXT_ray_tracing, EXT_ray_query));
       add_type({"rayQueryEXT"}, ray_query, any_of(EXT_ray_query));
+      // Coherence across the device covers every narrower scope.
+      for (const std::string_view scope :
+           {"devicecoherent", "queuefamilycoherent", "shadercallcoherent", "workgroupcoherent",
+            "subgroupcoherent", "nonprivate"})
+         add({scope}, keyword::coherent, any_of(KHR_memory_scope_semantics), never, never);
       for (const reservation &entry : reservations)
          add({entry.text}, keyword::reserved, nowhere, entry.desktop, entry.es);
    }

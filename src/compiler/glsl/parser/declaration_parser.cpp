@@ -304,6 +304,9 @@ void declaration_parser::parse_declaration()
       checks.variables.declare_nothing(list, type, at);
       return tokens.advance();
    }
+   // The grammar lets the first name be left out: `int, a;`
+   if (tokens.accept(token_kind::comma))
+      return parse_variables(list, type, parse_declarator(type));
    const declarator first = parse_declarator(type);
    if (first.type != type || !tokens.accept(token_kind::left_paren))
       return parse_variables(list, type, first);

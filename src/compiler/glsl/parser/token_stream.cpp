@@ -3,6 +3,7 @@
 #include "compiler/glsl/features.h"
 #include "compiler/glsl/preprocessor.h"
 #include "util/diagnostics.h"
+#include "util/source_map.h"
 
 namespace tepui::glsl {
 
@@ -90,7 +91,7 @@ void token_stream::fail(std::string_view what)
    if (std::exchange(failed_at, passed) == passed)
       throw syntax_error{};
    if (is(token_kind::end_of_file))
-      log.error(now.location, "expected {} before the end of the file", what);
+      log.error(previous.location, "expected {} before the end of the file", what);
    else if (is(token_kind::string_literal))
       log.error(now.location, "expected {}, found a string", what);
    else
@@ -99,7 +100,16 @@ void token_stream::fail(std::string_view what)
    throw syntax_error{};
 }
 
-void token_stream::fail_expecting(token_kind kind)
+/// A closing brace, or a word on a line of its own.
+bool token_stream::may_start_statement() const
+{
+   const source_map &sources = log.sources();
+   return is(token_kind::right_brace) ||
+          (is(token_kind::identifier) &&
+           sources.resolve(now.location).line != sources.resolve(previous.location).line);
+}
+
+void token_stream::report_missing(token_kind kind)
 {
    // `demote;` or `layout(...)` without its extension reads as a name, and goes wrong just after.
    const word *before = previous.is(token_kind::identifier) ? find_word(*previous.name) : nullptr;
@@ -108,7 +118,10 @@ void token_stream::fail_expecting(token_kind kind)
       dialect.require(before->available, previous.location, fmt::format("'{}'", before->text));
       throw syntax_error{};
    }
-   fail(fmt::format("'{}'", spelling_of(kind)));
+   if (kind != token_kind::semicolon || failed_at == passed || !may_start_statement())
+      fail(fmt::format("'{}'", spelling_of(kind)));
+   failed_at = passed;
+   log.error(previous.location, "expected ';' after '{}'", previous.spelling());
 }
 
 void token_stream::recover(recovery_point start)

@@ -41,10 +41,11 @@ public:
          advance();
       return matches;
    }
+   /// Throws syntax_error if it is not there, unless it is a semicolon that was plainly left out.
    void expect(token_kind kind)
    {
       if (!accept(kind))
-         fail_expecting(kind);
+         report_missing(kind);
    }
    located_name expect_name();
 
@@ -63,7 +64,8 @@ public:
 private:
    void classify();
    bool has_layout_keyword() const;
-   [[noreturn]] void fail_expecting(token_kind kind);
+   bool may_start_statement() const;
+   void report_missing(token_kind kind);
 
    preprocessor &source;
    const language &dialect;

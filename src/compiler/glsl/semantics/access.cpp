@@ -21,7 +21,7 @@ value select_member(context &state, value base, const identifier *field, source_
    const ir_type *structure = base.type();
    const int32_t index = state.symbols.find_member(structure, field);
    if (index < 0) {
-      suggestion nearest(field->text);
+      suggestion nearest(field->text, state.log);
       for (const ir_member &member : structure->members)
          nearest.consider(member.name);
       return state.fail(at, "'{}' has no member '{}'{}", type_name(structure), field->text,

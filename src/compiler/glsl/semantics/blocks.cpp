@@ -3,7 +3,6 @@
 #include "compiler/glsl/builtins/resource_limits.h"
 #include "compiler/glsl/semantics/block_layout.h"
 #include "compiler/glsl/semantics/redeclarations.h"
-#include "util/limits.h"
 
 #include <algorithm>
 #include <bit>
@@ -55,9 +54,6 @@ bool block_declarer::convert_members(std::span<const member_syntax> members, std
       if (!is_builtin_name(owner))
          names.check_not_reserved(declared);
       is_sound = check_object_type(state, declared, true) && is_sound;
-      if (declared.type->depth >= limits::nesting)
-         state.log.fatal(declared.at, "this type is nested more than {} levels deep",
-                         limits::nesting);
       ir_member &member = converted.emplace_back(state.scratch.copy_string(declared.text()),
                                                  declared.type, list.to_ir());
       member.qualifiers.precision = declared_precision(state, list, declared.type, declared.at);
@@ -200,7 +196,9 @@ void block_declarer::check_member(const block_syntax &block, variable_mode mode,
    if (!declared.type->is_unsized_array() || is_builtin_name(declared.text()))
       return;
    const bool is_last = index + 1 == block.members.size();
-   const bool is_sized_by_use = !state.dialect.es && (!is_buffer(mode) || state.is_lenient());
+   const bool is_sized_by_use = !state.dialect.es &&
+                                !block.qualifiers.has(layout_id::buffer_reference) &&
+                                (!is_buffer(mode) || state.is_lenient());
    if (!is_sized_by_use && !(is_buffer(mode) && is_last))
       state.log.error(declared.at,
                       "'{}' needs a size: only the last member of a storage block may go without",

@@ -222,6 +222,8 @@ bool check_object_type(context &state, const declarator &declared, bool is_in_bu
 {
    const ir_type *type = declared.type;
    const ir_type *inner = type->is_array() ? type->element : type;
+   if (type->depth >= limits::nesting)
+      state.log.fatal(declared.at, "this type is nested more than {} levels deep", limits::nesting);
    if (type->is_void())
       state.log.error(declared.at, "'{}' cannot be 'void'", declared.text());
    else if (inner->is_array() && inner->contains_unsized_array &&

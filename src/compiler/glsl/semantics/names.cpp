@@ -145,7 +145,7 @@ void name_resolver::report_unknown(located_name name, symbol_kind kind,
       if (gated->kind != keyword::reserved)
          state.dialect.require(gated->available, name.at, fmt::format("'{}'", text));
    } else if (!is_builtin_name(text) || !builtins.explain_absence(text, name.at)) {
-      suggestion nearest(text);
+      suggestion nearest(text, state.log);
       const auto is_value = [](symbol_kind other) { return other <= symbol_kind::constant; };
       for (const symbol *entry : state.symbols.all_visible()) {
          if (entry && (entry->kind == kind || (is_value(kind) && is_value(entry->kind)) ||

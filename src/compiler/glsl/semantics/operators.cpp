@@ -295,6 +295,8 @@ value apply_binary(context &state, token_kind operation, source_location at, val
    }
    const uint8_t added_height = left.type()->is_aggregate() ? 40 : 3;
    ir_expression *tree = emit_binary(state.builder, entry, left.tree, right.tree);
+   if (left.type()->is_aggregate())
+      state.check_growth(at);
    left.absorb(right);
    return state.result(left, tree, added_height);
 }

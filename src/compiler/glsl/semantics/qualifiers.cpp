@@ -36,6 +36,7 @@ constexpr gate bindings{420,
                          ARB_shader_storage_buffer_object, KHR_vulkan_glsl}};
 constexpr gate depth_layouts{420, never, {ARB_conservative_depth}};
 constexpr gate coordinate_conventions{150, never, {ARB_fragment_coord_conventions}};
+constexpr gate interlocks{never, never, {ARB_fragment_shader_interlock}};
 constexpr gate workgroups{430, 310, {ARB_compute_shader}};
 
 // Where a location, index or offset may stand has gates of its own.
@@ -99,6 +100,10 @@ constexpr layout_name layout_names[] = {
    choice("depth_greater",           layout_id::depth,     depth_layouts, depth_layout::greater),
    choice("depth_less",              layout_id::depth,     depth_layouts, depth_layout::less),
    choice("depth_unchanged",         layout_id::depth,     depth_layouts, depth_layout::unchanged),
+   choice("pixel_interlock_ordered",    layout_id::interlock, interlocks, interlock_mode::pixel_ordered),
+   choice("pixel_interlock_unordered",  layout_id::interlock, interlocks, interlock_mode::pixel_unordered),
+   choice("sample_interlock_ordered",   layout_id::interlock, interlocks, interlock_mode::sample_ordered),
+   choice("sample_interlock_unordered", layout_id::interlock, interlocks, interlock_mode::sample_unordered),
    blend("blend_support_multiply", 0),        blend("blend_support_screen", 1),
    blend("blend_support_overlay", 2),         blend("blend_support_darken", 3),
    blend("blend_support_lighten", 4),         blend("blend_support_colordodge", 5),
@@ -219,7 +224,7 @@ variable_mode deprecated_storage(context &state, const qualifier_list &list, key
    const source_location at = list.at;
    const language &dialect = state.dialect;
    const shader_stage stage = state.stage();
-   if (dialect.at_least(dialect.targets_spirv() ? 420 : never, 300))
+   if (dialect.at_least(420, 300) && !dialect.compatibility)
       state.log.error(at, "this version has 'in' and 'out' instead of '{}'", spelling_of(which));
    else if (stage != shader_stage::vertex &&
             (which == keyword::attribute || stage != shader_stage::fragment))
@@ -368,7 +373,7 @@ void add_layout(context &state, qualifier_list &list, located_name name, const v
    const std::optional<layout_name> entry =
       find_layout(name.text(), !dialect.es || state.is_lenient());
    if (!entry) {
-      suggestion nearest(name.text());
+      suggestion nearest(name.text(), state.log);
       for (const layout_name &known : layout_names)
          nearest.consider(known.text);
       return state.log.error(name.at, "'{}' is not a layout qualifier{}", name.text(),

@@ -44,6 +44,7 @@ enum class layout_id : uint8_t {
    pixel_center_integer,
    early_fragment_tests,
    post_depth_coverage,
+   interlock,
    push_constant,
    shader_record,
    buffer_reference,

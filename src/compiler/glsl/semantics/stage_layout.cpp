@@ -30,7 +30,7 @@ layout_set input_layouts(shader_stage stage)
    switch (stage) {
    case tessellation_evaluation: return set_between(layout_id::primitive, layout_id::point_mode);
    case geometry: return set_of(layout_id::primitive, layout_id::invocations);
-   case fragment: return set_of(layout_id::early_fragment_tests, layout_id::post_depth_coverage);
+   case fragment: return set_between(layout_id::early_fragment_tests, layout_id::interlock);
    case compute:
    case task:
    case mesh: return workgroup_layouts;
@@ -167,6 +167,7 @@ void stage_layout::declare_inputs(const qualifier_list &list)
                     : set_of(triangles, quads, isolines));
    set_once(list, layout_id::spacing, modes.spacing, tessellation_spacing::none, "the spacing");
    set_once(list, layout_id::order, modes.order, vertex_order::none, "the vertex order");
+   set_once(list, layout_id::interlock, modes.interlock, interlock_mode::none, "the interlock");
    if (is_within(list, layout_id::invocations, 1, resource_limits::max_geometry_shader_invocations,
                  "'invocations'"))
       set_once(list, layout_id::invocations, modes.invocations, 0U, "'invocations'");

@@ -1,5 +1,6 @@
 #include "compiler/glsl/semantics/symbols.h"
 
+#include "util/diagnostics.h"
 #include "util/hash_map.h"
 
 #include <algorithm>
@@ -118,11 +119,13 @@ precision_level symbol_table::default_precision(const ir_type *type) const
 namespace {
 
 constexpr size_t longest_suggestion = 64;
+/// A search reads every name in scope, so a file that is full of errors stops getting them.
+constexpr uint32_t errors_with_suggestions = 20;
 
 /// Insertions, deletions, replacements and swaps cost 2 each, and a change of case 1.
 size_t edit_distance(std::string_view left, std::string_view right)
 {
-   std::array<std::array<size_t, longest_suggestion + 1>, 3> rows{};
+   std::array<std::array<uint8_t, longest_suggestion + 1>, 3> rows{};
    for (size_t j = 0; j <= right.size(); j++)
       rows[0][j] = 2 * j;
    for (size_t i = 1; i <= left.size(); i++) {
@@ -132,10 +135,10 @@ size_t edit_distance(std::string_view left, std::string_view right)
       for (size_t j = 1; j <= right.size(); j++) {
          const char a = left[i - 1];
          const char b = right[j - 1];
-         const size_t change = a == b ? 0 : (a ^ b) == ' ' ? 1 : 2;
+         const int change = a == b ? 0 : (a ^ b) == ' ' ? 1 : 2;
          row[j] = std::min({above[j] + 2, row[j - 1] + 2, above[j - 1] + change});
          if (i > 1 && j > 1 && a == right[j - 2] && b == left[i - 2])
-            row[j] = std::min(row[j], rows[(i + 1) % 3][j - 2] + 2);
+            row[j] = std::min<int>(row[j], rows[(i + 1) % 3][j - 2] + 2);
       }
    }
    return rows[left.size() % 3][right.size()];
@@ -143,8 +146,15 @@ size_t edit_distance(std::string_view left, std::string_view right)
 
 } // namespace
 
+suggestion::suggestion(std::string_view typed, const diagnostics &log)
+   : typed(typed), is_wanted(log.error_count() < errors_with_suggestions)
+{
+}
+
 void suggestion::consider(std::string_view name)
 {
+   if (!is_wanted)
+      return;
    const size_t allowed = std::clamp<size_t>(typed.size() / 3 * 2, 1, 6);
    const auto [shorter, longer] = std::minmax({name.size(), typed.size()});
    if (longer > longest_suggestion || (longer - shorter) * 2 > allowed || name == typed)

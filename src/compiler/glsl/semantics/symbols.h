@@ -117,7 +117,7 @@ private:
 /// Picks the name that is nearest to a mistyped one.
 class suggestion {
 public:
-   explicit suggestion(std::string_view typed) : typed(typed) {}
+   suggestion(std::string_view typed, const diagnostics &log);
 
    void consider(std::string_view name);
    /// "; did you mean 'name'?", or nothing.
@@ -125,6 +125,7 @@ public:
 
 private:
    std::string_view typed;
+   bool is_wanted;
    std::string_view best;
    size_t best_distance = SIZE_MAX;
 };

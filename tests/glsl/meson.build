@@ -1,0 +1,1 @@
+test_sources += files('diagnostics_test.cpp', 'execution_test.cpp')
