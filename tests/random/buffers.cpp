@@ -11,6 +11,8 @@ namespace {
 
 constexpr fixed_declaration declarations[] = {
    {"results", "layout(std430, binding = 3) buffer Results { uvec4 results[]; };"},
+   {"far", "layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Far "
+           "{ Record records[4]; };\nlayout(push_constant) uniform Addresses { Far far; };"},
    {"state", "layout(std430, binding = 2) buffer State { Record state[4]; };"},
    {"settings", "layout(std140, row_major, binding = 1) uniform Settings { Record settings; };"},
    {"inputs", "layout(std430, binding = 0) readonly buffer Inputs { Record inputs[4]; };"},
@@ -22,6 +24,9 @@ constexpr fixed_declaration declarations[] = {
    {"special_int", "layout(constant_id = 0) const int special_int = 3;"},
    {"special_bool", "layout(constant_id = 1) const bool special_bool = true;"},
    {"main", "layout(local_size_x = 4, local_size_x_id = 2) in;"},
+   {"Far", "#extension GL_EXT_buffer_reference : require\n"
+           "#extension GL_EXT_scalar_block_layout : require"},
+   {"unroll", "#extension GL_EXT_control_flow_attributes : require"},
    {"int16_t", "#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require"},
    {"int64_t", "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require"},
 };
@@ -37,13 +42,12 @@ struct buffer_shape {
 
 constexpr std::string_view std430_record = "fifffffffffiiiiib...iiii";
 constexpr std::string_view std140_record = "fiffff..ff..fffiii..ii..b...iiii";
+constexpr std::string_view scalar_record = "fifffffffffiiiiibiiii";
 
 /// By binding.
 constexpr buffer_shape shapes[] = {
-   {"inputs", std430_record, 4},
-   {"settings", std140_record, 1},
-   {"state", std430_record, 4},
-   {"results", "iiii", 4},
+   {"inputs", std430_record, 4}, {"settings", std140_record, 1}, {"state", std430_record, 4},
+   {"results", "iiii", 4},       {"far", scalar_record, 4},
 };
 
 uint32_t input_word(char kind, random_source &random)
@@ -78,6 +82,8 @@ interpreter_resources shader_buffers::resources()
    interpreter_resources result{.step_limit = 2'000'000};
    for (uint32_t binding = 0; binding < words.size(); binding++)
       result.buffers.push_back({0, binding, std::as_writable_bytes(std::span(words[binding]))});
+   result.buffers[far_buffer].address = far_address;
+   result.push_constants = std::as_writable_bytes(std::span(&far_address, 1));
    return result;
 }
 

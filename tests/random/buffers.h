@@ -18,6 +18,9 @@ constexpr uint32_t invocation_count = 4;
 /// The specialization constant for the size of a workgroup, which holds them all by default.
 constexpr uint32_t workgroup_size_id = 2;
 
+/// The buffer that has no descriptor. The push constants are its address.
+constexpr size_t far_buffer = 4;
+
 /// No float in a buffer or an assignable variable is larger.
 constexpr uint32_t stored_float_bound = 32;
 
@@ -34,6 +37,8 @@ public:
 
 private:
    std::vector<std::vector<uint32_t>> words;
+   /// Its words lie on both sides of a multiple of 2^32.
+   uint64_t far_address = 0x1'ffff'ff80;
 };
 
 } // namespace tepui::test

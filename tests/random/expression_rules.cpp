@@ -69,6 +69,13 @@ constexpr expression_rule rules[] = {
    {"u", any, "({T} % 16u)"},
    {"u", any, "({T} % 5u)"},
    {"i", any, "({T} / -2)"},
+   {"iu", any, "(({T} + {k}) * {k})"},
+   {"iuf", vector, "(({T} * {S}) * {S})", 1, product},
+   {"i", scalar, "({I*} + {k}).y"},
+   {"i", "2", "(ivec3({i}, 2, {i}) * ivec3({k})).zx"},
+   {"f", scalar, "max({V3}, vec3({f}, 1.0, 2.0)).x", 1, sum, 2},
+   {"f", vector, "(({Mnr} * {M2n}) * {V2})", 2, product, 8},
+   {"b", scalar, "(int({b}) == 0)"},
 
    // Integers
    {"iu", any, "({T} & {T})", 3},
@@ -96,6 +103,9 @@ constexpr expression_rule rules[] = {
    {"i", any, "{t}({U})", 3},
    {"u", any, "{t}({I})", 3},
    {"i", any, "{t}({F})", 4},
+   {"i", any, "floatBitsToInt(intBitsToFloat(({I} & 0xffff) | 0x40000000))"},
+   {"i", scalar, "int(int64_t(int16_t({i})))"},
+   {"u", scalar, "uint(int64_t({i}) >> 32)"},
    {"i", any, "{t}({F} * 0.25)"},
    {"u", any, "{t}(abs({F}))", 2},
    {"iuf", any, "{t}({B})", 2},

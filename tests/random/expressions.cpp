@@ -10,6 +10,9 @@ namespace {
 
 constexpr uint32_t literal_float_bound = 8;
 
+/// Of vectors: passes follow the components of so large a variable in another way.
+constexpr unsigned long_array_length = 17;
+
 node value_of(const value_type &type, std::string text, std::vector<node> children = {},
               uint32_t bound = stored_float_bound)
 {
@@ -54,6 +57,8 @@ const value_type &expression_generator::any_type(int depth)
 {
    constexpr std::string_view kinds = "iiiiuufffffb";
    const uint32_t choice = random.below(100);
+   if (choice == 0 && depth > 0 && random.chance(50))
+      return types.array(types.vector(scalar_kind::integer, 4), long_array_length);
    if (choice < 12 && depth > 0) {
       const value_type &element = any_type(depth - random.chance(80));
       return types.array(element, random.between(2, element.is_scalar_or_vector() ? 4 : 2));
@@ -250,7 +255,7 @@ node expression_generator::keep_within(node value, const value_type &type, uint3
 node expression_generator::pure(const value_type &type, int depth, uint32_t limit)
 {
    fuel--;
-   if (depth <= 0 || fuel <= 0 || random.chance(20))
+   if (depth <= 0 || fuel <= 0 || type.length == long_array_length || random.chance(20))
       return keep_within(leaf(type, fuel > 0 ? depth : 0), type, limit);
 
    if (random.chance(25)) {

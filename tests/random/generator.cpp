@@ -21,6 +21,7 @@ struct loop_shape {
 constexpr loop_shape loop_shapes[] = {
    {"for (int @ = 0; @ < #; @++) {\n$0}"},
    {"for (int @ = 0; @ < #; ++@) {\n$0}"},
+   {"[[unroll]] for (int @ = 0; @ < #; @++) {\n$0}"},
    {"for (int @ = #; @ > 0; @--) {\n$0}"},
    {"for (int @ = -#; @ <= #; @ += 3) {\n$0}"},
    {"for (int @ = #; @ < 2; @++) {\n$0}"},
@@ -96,6 +97,7 @@ private:
    void add_compound_assignment(node &list);
    void add_copy_then_change(node &list);
    void add_rotation(node &list);
+   void add_overlapping_stores(node &list);
    void add_builtin_statement(node &list);
    void add_call(node &list);
    void add_if(node &list);
@@ -243,6 +245,18 @@ void program_generator::add_rotation(node &list)
    list.children.push_back(statement(fmt::format("{} = {};", second.text, saved.name)));
 }
 
+/// `a.xy = p; a.yz = q`: a later store may leave some of an earlier one dead.
+void program_generator::add_overlapping_stores(node &list)
+{
+   const variable root = any_variable(true);
+   const typed_place whole = part_of(root, 0);
+   for (int count = random.between(2, 3); count > 0; count--) {
+      typed_place target = part_of({whole.path.text, whole.type, root.kind}, random.chance(20));
+      node value = pure(*target.type, 1);
+      list.children.push_back(statement("$0 = $1;", {std::move(target.path), std::move(value)}));
+   }
+}
+
 void program_generator::add_builtin_statement(node &list)
 {
    const builtin_statement &shape = random.pick(builtin_statements);
@@ -388,6 +402,7 @@ void program_generator::add_statement(node &list)
       {12, &program_generator::add_compound_assignment},
       {6, &program_generator::add_copy_then_change, fuel > 0},
       {3, &program_generator::add_rotation},
+      {4, &program_generator::add_overlapping_stores},
       {1, &program_generator::add_builtin_statement},
       {10, &program_generator::add_call, fuel > 0},
       {loop_depth > 0 ? 26U : 14U, &program_generator::add_if, may_nest},
@@ -521,6 +536,8 @@ node program_generator::generate()
    for (int count = random.between(1, 3); count > 0; count--)
       add_global(list);
    variables.push_back({"state[id]", &types.record(), access::memory});
+   if (random.chance(15))
+      variables.push_back({"far.records[id]", &types.record(), access::memory});
    for (int count = random.between(0, 3); count > 0; count--)
       add_function(list);
    add_main(list);

@@ -13,6 +13,8 @@
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/optimizer.hpp>
 
+#include <cstring>
+
 namespace tepui::test {
 namespace {
 
@@ -162,6 +164,8 @@ void run_on_lavapipe(const spirv_words &module, const interpreter_resources &res
    vulkan_runner *const runner = vulkan_runner::lavapipe();
    if (!runner)
       throw std::runtime_error("lavapipe is not installed");
+   const uint64_t address = runner->buffer_address(far_buffer);
+   std::memcpy(resources.push_constants.data(), &address, sizeof(address));
    const specialization_value one_invocation{workgroup_size_id, 1};
    runner->run(module, resources, {{invocation_count, 1, 1}, {&one_invocation, 1}});
 }
