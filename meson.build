@@ -10,6 +10,9 @@ project(
     'c_std=c11',
     'cpp_std=c++20',
     'warning_level=2',
+    # Headers take most of a file's time, so compile many files as one.
+    'unity=on',
+    'unity_size=24',
   ],
 )
 
@@ -21,6 +24,8 @@ add_project_arguments(
     '-fno-semantic-interposition',
     '-fvisibility-inlines-hidden',
     '-Wno-missing-field-initializers',
+    # g++ takes the sources that a unity file includes for headers.
+    '-Wno-subobject-linkage',
   ),
   language: 'cpp',
 )

@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on the project's C++ files, given a build folder that is up to date.
 
-A file is skipped if it was clean before with the same content, headers, flags and checks.
+In a unity build it reads the files that the compiler read, so headers are parsed once for many
+sources. A file is skipped if it was clean before with the same content, headers, flags and
+checks.
 """
 
 import argparse
@@ -9,6 +11,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -52,10 +55,16 @@ def find_units(build: Path) -> list[Unit]:
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = (build / entry["file"]).resolve()
-        if source.suffix == ".cpp" and not source.is_relative_to(build):
+        if source.suffix == ".cpp":
             units[source] = Unit(source, language_flags(entry["command"]),
                                  headers.get(entry["output"], []))
     return list(units.values())
+
+
+def sources_of(unit: Unit, build: Path) -> list[Path]:
+    if not unit.source.is_relative_to(build):
+        return [unit.source]
+    return [Path(name) for name in re.findall(r"#include<(.*)>", unit.source.read_text())]
 
 
 @functools.cache
@@ -64,7 +73,8 @@ def digest(path: Path) -> str:
 
 
 def check(unit: Unit, build: Path, version: str) -> bool:
-    command = [CLANG_TIDY, "--quiet", str(unit.source), "--", *unit.flags, *SPEED_FLAGS]
+    command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit.source),
+               "--", *unit.flags, *SPEED_FLAGS]
     contents = map(digest, [ROOT / ".clang-tidy", unit.source, *unit.headers])
     key = "\n".join([version, *command, *contents])
     mark = CLEAN_MARKS / hashlib.sha256(key.encode()).hexdigest()
@@ -87,8 +97,9 @@ def main() -> int:
 
     build = arguments.build.resolve()
     units = [unit for unit in find_units(build)
-             if any(unit.source.is_relative_to(path.resolve())
-                    for path in arguments.paths or [ROOT])]
+             if not arguments.paths or any(source.is_relative_to(path.resolve())
+                                           for source in sources_of(unit, build)
+                                           for path in arguments.paths)]
     version = subprocess.run([CLANG_TIDY, "--version"], check=True, text=True,
                              capture_output=True).stdout
     CLEAN_MARKS.mkdir(parents=True, exist_ok=True)

@@ -14,10 +14,26 @@ subdir('compiler/targets')
 subdir('compiler/api')
 subdir('tools')
 
+# A library for each folder, so that a unity build never joins the files of two.
+fs = import('fs')
+core_folders = {}
+foreach source : core_sources
+  folder = fs.name(fs.parent(source))
+  core_folders += {folder: core_folders.get(folder, []) + [source]}
+endforeach
+core_parts = []
+foreach folder, sources : core_folders
+  core_parts += static_library(
+    folder,
+    sources,
+    include_directories: source_includes,
+    dependencies: core_dependencies,
+  )
+endforeach
+
 core_library = shared_library(
   'tepui-core',
-  core_sources,
-  include_directories: source_includes,
+  link_whole: core_parts,
   dependencies: core_dependencies,
   link_args: '-Wl,-Bsymbolic-functions',
   install: true,
@@ -40,7 +56,6 @@ llvm = declare_dependency(
 llvm_library = static_library(
   'tepui-llvm',
   llvm_sources,
-  cpp_pch: 'compiler/llvm/pch/llvm_pch.h',
   dependencies: [core, llvm],
   gnu_symbol_visibility: 'hidden',
 )

@@ -21,7 +21,7 @@
 namespace tepui {
 namespace {
 
-constexpr uint32_t none = statement_table::none;
+constexpr uint32_t no_row = statement_table::none;
 
 /// Calls `visit(ir_expression *&, components)` on each operand, with the components of it that the
 /// given components of the node depend on. They may be none.
@@ -74,14 +74,14 @@ public:
 private:
    struct row_state {
       /// The other statements that write the same variable.
-      uint32_t next_store = none;
+      uint32_t next_store = no_row;
       /// Of the value that it assigns; 1 for any other live statement.
       uint8_t live_components = 0;
       bool has_dead_operand = false;
    };
 
    struct variable_state {
-      uint32_t first_store = none;
+      uint32_t first_store = no_row;
       uint8_t demanded = 0;
    };
 
@@ -168,7 +168,7 @@ private:
          if ((components & ~state.demanded) == 0)
             return;
          state.demanded |= components;
-         for (uint32_t row = state.first_store; row != none; row = rows[row].next_store)
+         for (uint32_t row = state.first_store; row != no_row; row = rows[row].next_store)
             keep(row, stored_components(*statements[row].statement, state.demanded));
       } else if (node.operand_count > 0) {
          for_each_demand(node, components, [&](ir_expression *operand, unsigned wanted) {
@@ -182,7 +182,7 @@ private:
 
    void visit(uint32_t row)
    {
-      for (uint32_t jump = statements[row].first_jump; jump != none;
+      for (uint32_t jump = statements[row].first_jump; jump != no_row;
            jump = statements[jump].next_jump)
          keep(jump);
       ir_statement *statement = statements[row].statement;

@@ -22,8 +22,6 @@
 namespace tepui {
 namespace {
 
-constexpr uint32_t none = value_numbers::none;
-
 bool is_in_shared_memory(const ir_expression &path)
 {
    const ir_variable *variable = path.root_variable();
@@ -114,7 +112,7 @@ private:
 
    struct variable_state {
       /// Of a temporary.
-      uint32_t number = none;
+      uint32_t number = value_numbers::none;
       uint32_t written_at = 0;
       /// The earlier temporary that has taken the place of this one.
       ir_variable *replacement = nullptr;
@@ -187,7 +185,8 @@ private:
    /// A repeat is left for the caller to replace, since its parent may be one too.
    uint32_t number_tree(ir_expression *&node, bool is_node_fused)
    {
-      if (node->op == opcode::variable && variables[node->variable()->id].number != none) {
+      if (node->op == opcode::variable &&
+          variables[node->variable()->id].number != value_numbers::none) {
          const variable_state &state = variables[node->variable()->id];
          if (state.replacement)
             node->payload.variable = state.replacement;

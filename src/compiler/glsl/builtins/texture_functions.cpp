@@ -4,7 +4,7 @@ namespace tepui::glsl {
 namespace {
 
 /// The words of texture_functions.inc.
-namespace words {
+namespace texture_words {
 
 using namespace when;
 using op = opcode;
@@ -153,13 +153,13 @@ uint32_t shapes_in(const language &dialect)
    return ~missing;
 }
 
-} // namespace words
+} // namespace texture_words
 
-constexpr name_table<words::rows> table;
+constexpr name_table<texture_words::rows> texture_table;
 
 const texture_row &row_at(unsigned number)
 {
-   return table[number - texture_functions::first_row];
+   return texture_table[number - texture_functions::first_row];
 }
 
 row_range numbered(row_range rows)
@@ -253,7 +253,7 @@ bool takes(const texture_row &row, const ir_type &texture)
                                  ? texture.base == base_type::image
                                  : texture.base == base_type::sampled_texture ||
                                       (texture.base == base_type::texture && !needs_sampler);
-   return is_right_kind && (row.shapes >> words::shape_index(texture.shape) & 1) &&
+   return is_right_kind && (row.shapes >> texture_words::shape_index(texture.shape) & 1) &&
           (!row.is_atomic() || row.has(trait_float_atomic) == is_float(texture.shape.texel));
 }
 
@@ -263,17 +263,17 @@ const condition *unmet_condition(const texture_row &row, const ir_type &texture,
    const image_shape &shape = texture.shape;
    const condition *needed[4] = {&row.available};
    if (has_option && row.op == opcode::gather)
-      needed[1] = &words::full_gather;
+      needed[1] = &texture_words::full_gather;
    else if (has_option && shape.is_shadow && shape.coordinate_components() > 2 && shape.is_arrayed)
-      needed[1] = &words::shadow_array_bias;
+      needed[1] = &texture_words::shadow_array_bias;
    else if (has_option)
-      needed[1] = &words::bias;
+      needed[1] = &texture_words::bias;
    if (row.has(trait_legacy) && !is_float(shape.texel))
-      needed[2] = &words::gpu_shader4;
+      needed[2] = &texture_words::gpu_shader4;
    if (!row.has(trait_legacy) && shape.dimension == image_dimension::external)
-      needed[2] = &words::external_in_es_300;
+      needed[2] = &texture_words::external_in_es_300;
    if (texture.base == base_type::texture && shape.dimension != image_dimension::buffer)
-      needed[3] = &words::samplerless;
+      needed[3] = &texture_words::samplerless;
    for (const condition *each : needed) {
       if (each && !each->holds(dialect))
          return each;
@@ -331,9 +331,9 @@ void list_row(unsigned number, const overload_search &search)
 {
    const texture_row &row = row_at(number);
    uint32_t shapes =
-      row.shapes & (search.ignores_conditions ? ~0U : words::shapes_in(search.dialect));
+      row.shapes & (search.ignores_conditions ? ~0U : texture_words::shapes_in(search.dialect));
    for (; shapes != 0; shapes &= shapes - 1) {
-      image_shape shape = words::shape_at(std::countr_zero(shapes));
+      image_shape shape = texture_words::shape_at(std::countr_zero(shapes));
       const bool has_integers = !shape.is_shadow && shape.dimension != image_dimension::external;
       for (const base_type texel : {base_type::float32, base_type::int32, base_type::uint32}) {
          shape.texel = texel;
@@ -377,25 +377,26 @@ texture_parameters parameters_of(const texture_row &row, const image_shape &shap
 
 row_range texture_functions::find(std::string_view name)
 {
-   return numbered(table.find(name));
+   return numbered(texture_table.find(name));
 }
 
 row_range texture_functions::range_at(unsigned first)
 {
-   return first - first_row < table.size ? numbered(table.range_at(first - first_row))
-                                         : row_range{};
+   return first - first_row < texture_table.size
+             ? numbered(texture_table.range_at(first - first_row))
+             : row_range{};
 }
 
 std::string_view texture_functions::name(unsigned row)
 {
-   return table.name(row - first_row);
+   return texture_table.name(row - first_row);
 }
 
 bool texture_functions::is_available(unsigned number, const language &dialect)
 {
    const texture_row &row = row_at(number);
    return row.available.holds(dialect) &&
-          ((row.shapes & words::d2) || (row.shapes & words::shapes_in(dialect)));
+          ((row.shapes & texture_words::d2) || (row.shapes & texture_words::shapes_in(dialect)));
 }
 
 void texture_functions::search(row_range rows, const overload_search &search)

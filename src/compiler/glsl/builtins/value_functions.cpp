@@ -148,7 +148,7 @@ constexpr condition subgroup_half = by(EXT_shader_subgroup_extended_types_float1
 
 } // namespace words
 
-constexpr name_table<words::rows> table;
+constexpr name_table<words::rows> value_table;
 
 /// What it takes to compute in a type; null if nothing.
 const condition *condition_of(base_type base, bool is_across_subgroup)
@@ -225,7 +225,7 @@ bool can_be_constant(const recipe &how)
 builtin_signature make_signature(unsigned index, const ir_type *generic,
                                  const overload_search &search)
 {
-   const value_row &row = table[index];
+   const value_row &row = value_table[index];
    builtin_signature signature;
    signature.return_type = instantiate(row.result, generic, search.types);
    signature.parameter_count = uint8_t(parameter_count(row));
@@ -271,7 +271,7 @@ bool is_offered(const value_row &row, base_type generic, const overload_search &
 
 bool find_exact(unsigned index, const overload_search &search)
 {
-   const value_row &row = table[index];
+   const value_row &row = value_table[index];
    const type_list arguments = *search.arguments;
    if (parameter_count(row) != arguments.size())
       return false;
@@ -288,9 +288,9 @@ bool find_exact(unsigned index, const overload_search &search)
 /// Adds the row's overloads whose generic type has the shape of `model`.
 void find_by_shape(unsigned index, const ir_type *model, const overload_search &search)
 {
-   for (unsigned bases = table[index].family.bases; bases != 0; bases &= bases - 1) {
+   for (unsigned bases = value_table[index].family.bases; bases != 0; bases &= bases - 1) {
       const auto base = base_type(std::countr_zero(bases));
-      if (!is_offered(table[index], base, search))
+      if (!is_offered(value_table[index], base, search))
          continue;
       const builtin_signature signature = make_signature(index, with_base(model, base), search);
       for (unsigned i = 0; search.arguments && i < signature.parameter_count; i++) {
@@ -305,22 +305,22 @@ void find_by_shape(unsigned index, const ir_type *model, const overload_search &
 
 row_range value_functions::find(std::string_view name)
 {
-   return table.find(name);
+   return value_table.find(name);
 }
 
 row_range value_functions::range_at(unsigned first)
 {
-   return first < table.size ? table.range_at(first) : row_range{};
+   return first < value_table.size ? value_table.range_at(first) : row_range{};
 }
 
 std::string_view value_functions::name(unsigned row)
 {
-   return table.name(row);
+   return value_table.name(row);
 }
 
 bool value_functions::is_available(unsigned index, const language &dialect)
 {
-   const value_row &row = table[index];
+   const value_row &row = value_table[index];
    if (!row.available.holds(dialect))
       return false;
    for (unsigned bases = row.family.bases; bases != 0; bases &= bases - 1) {
@@ -338,10 +338,10 @@ void value_functions::search(row_range rows, const overload_search &search)
    }
    for (unsigned i = rows.first; i < rows.end(); i++) {
       if (!search.arguments) {
-         for (unsigned shapes = table[i].family.shapes; shapes != 0; shapes &= shapes - 1)
+         for (unsigned shapes = value_table[i].family.shapes; shapes != 0; shapes &= shapes - 1)
             find_by_shape(i, &numeric_types[std::countr_zero(shapes)], search);
-      } else if (parameter_count(table[i]) == search.arguments->size()) {
-         if (const ir_type *model = suggested_type(table[i], *search.arguments))
+      } else if (parameter_count(value_table[i]) == search.arguments->size()) {
+         if (const ir_type *model = suggested_type(value_table[i], *search.arguments))
             find_by_shape(i, model, search);
       }
    }
@@ -350,7 +350,7 @@ void value_functions::search(row_range rows, const overload_search &search)
 const condition &value_functions::deciding_condition(const builtin_signature &signature,
                                                      const language &dialect)
 {
-   const value_row &row = table[signature.row];
+   const value_row &row = value_table[signature.row];
    const base_type generic =
       signature.parameter_count > 0 ? signature.parameter_types[0]->base : base_type::float32;
    const condition *unmet = unmet_by_types(row, generic, dialect);
@@ -359,7 +359,7 @@ const condition &value_functions::deciding_condition(const builtin_signature &si
 
 builtin_result value_functions::emit(const builtin_call &call)
 {
-   return emit_value_function(table[call.signature.row].how, call);
+   return emit_value_function(value_table[call.signature.row].how, call);
 }
 
 } // namespace tepui::glsl

@@ -6,7 +6,7 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr name_table<variable_words::rows> table;
+constexpr name_table<variable_words::rows> variable_table;
 
 std::string_view name_of(builtin_block block)
 {
@@ -35,7 +35,7 @@ bool is_visible(const variable_row &row, const language &dialect)
 std::optional<unsigned> visible_row(row_range rows, const language &dialect)
 {
    for (unsigned i = rows.first; i < rows.end(); i++) {
-      if (is_visible(table[i], dialect))
+      if (is_visible(variable_table[i], dialect))
          return i;
    }
    return std::nullopt;
@@ -43,9 +43,10 @@ std::optional<unsigned> visible_row(row_range rows, const language &dialect)
 
 std::string_view instance_name(builtin_block block, const language &dialect)
 {
-   for (unsigned i = 0; i < table.size; i++) {
-      if (table[i].block == block && table[i].is_block_instance() && is_visible(table[i], dialect))
-         return table.name(i);
+   for (unsigned i = 0; i < variable_table.size; i++) {
+      if (variable_table[i].block == block && variable_table[i].is_block_instance() &&
+          is_visible(variable_table[i], dialect))
+         return variable_table.name(i);
    }
    return {};
 }
@@ -88,10 +89,10 @@ std::span<const ir_member> builtin_variables::block_members(builtin_block block)
    if (block == builtin_block::per_vertex_in)
       block = builtin_block::per_vertex_out;
    std::vector<ir_member> members;
-   for (unsigned i = 0; i < table.size; i++) {
-      const variable_row &row = table[i];
+   for (unsigned i = 0; i < variable_table.size; i++) {
+      const variable_row &row = variable_table[i];
       if (row.block == block && !row.is_block_instance() && row.available.holds(dialect)) {
-         members.push_back({shader.memory().copy_string(table.name(i)), type_of(row),
+         members.push_back({shader.memory().copy_string(variable_table.name(i)), type_of(row),
                             qualifiers_of(row, dialect)});
       }
    }
@@ -114,13 +115,13 @@ const ir_type *builtin_variables::type_of(const variable_row &row)
 
 builtin_declaration builtin_variables::describe(unsigned index)
 {
-   const variable_row &named = table[index];
-   while (table[index].is_alias)
+   const variable_row &named = variable_table[index];
+   while (variable_table[index].is_alias)
       index--;
-   const variable_row &row = table[index];
+   const variable_row &row = variable_table[index];
 
    builtin_declaration result{
-      .name = table.name(index),
+      .name = variable_table.name(index),
       .type = type_of(row),
       .mode = row.mode,
       .qualifiers = qualifiers_of(row, dialect),
@@ -146,7 +147,7 @@ builtin_declaration builtin_variables::describe(unsigned index)
 
 std::optional<builtin_declaration> builtin_variables::find(std::string_view name)
 {
-   const std::optional<unsigned> index = visible_row(table.find(name), dialect);
+   const std::optional<unsigned> index = visible_row(variable_table.find(name), dialect);
    return index ? std::optional(describe(*index)) : std::nullopt;
 }
 
@@ -155,8 +156,8 @@ const ir_type *builtin_variables::find_type(std::string_view name)
    const gl_state state = find_state_structure(name);
    if (state == gl_state::none)
       return nullptr;
-   for (unsigned i = 0; i < table.size; i++) {
-      if (table[i].state == state && table[i].available.holds(dialect))
+   for (unsigned i = 0; i < variable_table.size; i++) {
+      if (variable_table[i].state == state && variable_table[i].available.holds(dialect))
          return state_structure(state);
    }
    return nullptr;
@@ -165,8 +166,8 @@ const ir_type *builtin_variables::find_type(std::string_view name)
 std::optional<builtin_block_declaration> builtin_variables::find_block(std::string_view name,
                                                                        variable_mode mode)
 {
-   for (unsigned i = 0; i < table.size; i++) {
-      const variable_row &row = table[i];
+   for (unsigned i = 0; i < variable_table.size; i++) {
+      const variable_row &row = variable_table[i];
       if (row.block != builtin_block::none && row.mode == mode && name_of(row.block) == name &&
           row.available.holds(dialect)) {
          return builtin_block_declaration{row.block, name_of(row.block),
@@ -179,14 +180,14 @@ std::optional<builtin_block_declaration> builtin_variables::find_block(std::stri
 
 bool builtin_variables::explain_absence(std::string_view name, source_location at) const
 {
-   const row_range rows = table.find(name);
+   const row_range rows = variable_table.find(name);
    if (rows.count == 0)
       return false;
    unsigned nearest = rows.first;
-   while (nearest + 1 < rows.end() && !table[nearest].available.includes(dialect.stage))
+   while (nearest + 1 < rows.end() && !variable_table[nearest].available.includes(dialect.stage))
       nearest++;
 
-   const variable_row &row = table[nearest];
+   const variable_row &row = variable_table[nearest];
    if (row.available.holds(dialect)) {
       dialect.log->error(at, "in this stage, '{}' is a member of '{}'", name,
                          instance_name(row.block, dialect));
@@ -203,9 +204,9 @@ bool builtin_variables::explain_absence(std::string_view name, source_location a
 std::vector<std::string_view> builtin_variables::names() const
 {
    std::vector<std::string_view> result;
-   for (unsigned i = 0; i < table.size; i = table.range_at(i).end()) {
-      if (visible_row(table.range_at(i), dialect))
-         result.push_back(table.name(i));
+   for (unsigned i = 0; i < variable_table.size; i = variable_table.range_at(i).end()) {
+      if (visible_row(variable_table.range_at(i), dialect))
+         result.push_back(variable_table.name(i));
    }
    return result;
 }
@@ -242,8 +243,9 @@ ir_expression *apply_view(builtin_view view, ir_expression *variable, ir_builder
 
 bool is_per_vertex(builtin_variable builtin)
 {
-   for (unsigned i = 0; i < table.size; i++) {
-      if (table[i].builtin == builtin && table[i].block == builtin_block::per_vertex_out)
+   for (unsigned i = 0; i < variable_table.size; i++) {
+      if (variable_table[i].builtin == builtin &&
+          variable_table[i].block == builtin_block::per_vertex_out)
          return true;
    }
    return false;

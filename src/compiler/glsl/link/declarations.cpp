@@ -8,8 +8,6 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr int32_t unset = ir_qualifiers::unset;
-
 bool conflict(int32_t first, int32_t second)
 {
    return first != unset && second != unset && first != second;

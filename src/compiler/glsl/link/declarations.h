@@ -5,6 +5,8 @@
 
 namespace tepui::glsl {
 
+constexpr int32_t unset = ir_qualifiers::unset;
+
 /// The block that a variable is, or is an array of; or null.
 inline const ir_type *block_of(const ir_variable &variable)
 {

@@ -9,8 +9,6 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr int32_t unset = ir_qualifiers::unset;
-
 const ir_variable *find_builtin(const ir_shader &shader, variable_mode mode, builtin_variable which)
 {
    const auto found = std::ranges::find_if(shader.variables, [&](const ir_variable *variable) {

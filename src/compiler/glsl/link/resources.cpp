@@ -9,8 +9,6 @@
 namespace tepui::glsl {
 namespace {
 
-constexpr int32_t unset = ir_qualifiers::unset;
-
 bool is_resource(const ir_variable &variable)
 {
    return variable.mode == variable_mode::uniform ||

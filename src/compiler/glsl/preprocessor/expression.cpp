@@ -8,7 +8,7 @@
 namespace tepui::glsl {
 namespace {
 
-using value = directive_reader::value;
+using pp_integer = directive_reader::pp_integer;
 
 /// 0 for a token that is no binary operator. GLSL leaves out `?:` and the comma.
 int precedence_of(token_kind kind)
@@ -36,7 +36,7 @@ int precedence_of(token_kind kind)
    }
 }
 
-value shift(token_kind kind, value left, uint64_t count)
+pp_integer shift(token_kind kind, pp_integer left, uint64_t count)
 {
    constexpr uint64_t width = 64;
    if (kind == token_kind::shift_left)
@@ -46,7 +46,7 @@ value shift(token_kind kind, value left, uint64_t count)
    return {uint64_t(int64_t(left.bits) >> (count < width ? count : width - 1))};
 }
 
-value divide(token_kind kind, uint64_t a, uint64_t b, bool is_unsigned)
+pp_integer divide(token_kind kind, uint64_t a, uint64_t b, bool is_unsigned)
 {
    const bool is_quotient = kind == token_kind::slash;
    if (b == 0)
@@ -59,7 +59,7 @@ value divide(token_kind kind, uint64_t a, uint64_t b, bool is_unsigned)
    return {uint64_t(is_quotient ? int64_t(a) / int64_t(b) : int64_t(a) % int64_t(b))};
 }
 
-value apply(token_kind kind, value left, value right)
+pp_integer apply(token_kind kind, pp_integer left, pp_integer right)
 {
    const uint64_t a = left.bits;
    const uint64_t b = right.bits;
@@ -87,9 +87,9 @@ value apply(token_kind kind, value left, value right)
 }
 
 /// Nothing if the literal is malformed or needs more than 64 bits.
-std::optional<value> parse_integer(std::string_view spelling)
+std::optional<pp_integer> parse_integer(std::string_view spelling)
 {
-   value result;
+   pp_integer result;
    if (spelling.ends_with('u') || spelling.ends_with('U')) {
       result.is_unsigned = true;
       spelling.remove_suffix(1);
@@ -124,7 +124,7 @@ token directive_reader::take()
 
 std::optional<int64_t> directive_reader::evaluate()
 {
-   const value result = read_binary(1, true);
+   const pp_integer result = read_binary(1, true);
    return has_failed ? std::nullopt : std::optional(int64_t(result.bits));
 }
 
@@ -138,21 +138,21 @@ bool directive_reader::finish(std::string_view directive)
    return is_complete && !has_failed;
 }
 
-value directive_reader::fail(source_location at, const std::string &message)
+pp_integer directive_reader::fail(source_location at, const std::string &message)
 {
    if (!std::exchange(has_failed, true))
       dialect.log->error(at, "{}", message);
    return {};
 }
 
-value directive_reader::read_binary(int lowest_precedence, bool is_evaluated)
+pp_integer directive_reader::read_binary(int lowest_precedence, bool is_evaluated)
 {
-   value left = read_unary(is_evaluated);
+   pp_integer left = read_unary(is_evaluated);
    while (!has_failed && precedence_of(current.kind) >= lowest_precedence) {
       const token operation = take();
       const bool is_decided = (operation.is(token_kind::and_and) && left.bits == 0) ||
                               (operation.is(token_kind::or_or) && left.bits != 0);
-      const value right =
+      const pp_integer right =
          read_binary(precedence_of(operation.kind) + 1, is_evaluated && !is_decided);
       const bool divides = operation.is(token_kind::slash) || operation.is(token_kind::percent);
       if (divides && right.bits == 0 && is_evaluated)
@@ -162,17 +162,17 @@ value directive_reader::read_binary(int lowest_precedence, bool is_evaluated)
    return left;
 }
 
-value directive_reader::read_unary(bool is_evaluated)
+pp_integer directive_reader::read_unary(bool is_evaluated)
 {
    if (++depth > limits::nesting)
       dialect.log->fatal(current.location, "an expression is nested deeper than the limit of {}",
                          limits::nesting);
-   const value result = read_operand(is_evaluated);
+   const pp_integer result = read_operand(is_evaluated);
    depth--;
    return result;
 }
 
-value directive_reader::read_operand(bool is_evaluated)
+pp_integer directive_reader::read_operand(bool is_evaluated)
 {
    if (current.is(token_kind::identifier) && current.name->text == "defined")
       return read_defined();
@@ -180,7 +180,7 @@ value directive_reader::read_operand(bool is_evaluated)
    const token first = take();
    switch (first.kind) {
    case token_kind::integer_literal:
-      if (const std::optional<value> number = parse_integer(first.spelling()))
+      if (const std::optional<pp_integer> number = parse_integer(first.spelling()))
          return *number;
       return fail(first.location, fmt::format("invalid integer {}", describe(first)));
    case token_kind::identifier:
@@ -190,7 +190,7 @@ value directive_reader::read_operand(bool is_evaluated)
          first.location,
          fmt::format("{} is not defined, and GLSL ES does not take it as 0", describe(first)));
    case token_kind::left_paren: {
-      const value inner = read_binary(1, is_evaluated);
+      const pp_integer inner = read_binary(1, is_evaluated);
       if (const token close = take(); !close.is(token_kind::right_paren))
          return fail(close.location, fmt::format("expected ')', found {}", describe(close)));
       return inner;
@@ -205,7 +205,7 @@ value directive_reader::read_operand(bool is_evaluated)
    }
 }
 
-value directive_reader::read_defined()
+pp_integer directive_reader::read_defined()
 {
    current = expander.next_unexpanded();
    const bool is_bracketed = current.is(token_kind::left_paren);

@@ -23,17 +23,17 @@ public:
    bool finish(std::string_view directive);
 
    /// C++ computes in its widest types, and an unsigned operand makes the other unsigned.
-   struct value {
+   struct pp_integer {
       uint64_t bits = 0;
       bool is_unsigned = false;
    };
 
 private:
-   value read_binary(int lowest_precedence, bool is_evaluated);
-   value read_unary(bool is_evaluated);
-   value read_operand(bool is_evaluated);
-   value read_defined();
-   value fail(source_location at, const std::string &message);
+   pp_integer read_binary(int lowest_precedence, bool is_evaluated);
+   pp_integer read_unary(bool is_evaluated);
+   pp_integer read_operand(bool is_evaluated);
+   pp_integer read_defined();
+   pp_integer fail(source_location at, const std::string &message);
 
    macro_expander &expander;
    macro_table &macros;

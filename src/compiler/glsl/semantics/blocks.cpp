@@ -10,11 +10,6 @@
 namespace tepui::glsl {
 namespace {
 
-bool is_interface(variable_mode mode)
-{
-   return mode == variable_mode::input || mode == variable_mode::output;
-}
-
 bool has_layout(variable_mode mode)
 {
    return mode >= variable_mode::uniform_buffer && mode <= variable_mode::storage_buffer;

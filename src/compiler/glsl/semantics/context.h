@@ -9,6 +9,11 @@
 
 namespace tepui::glsl {
 
+constexpr bool is_interface(variable_mode mode)
+{
+   return mode == variable_mode::input || mode == variable_mode::output;
+}
+
 /// What all the checks of one file share: where messages and IR go, and what is in scope.
 ///
 /// Expressions are emitted in one pass. A tree is evaluated only at its statement, so an operand

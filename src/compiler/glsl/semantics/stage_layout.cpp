@@ -162,7 +162,7 @@ void stage_layout::declare_inputs(const qualifier_list &list)
                    "the inputs of this stage"))
       return;
    set_primitive(list, modes.input_primitive,
-                 state.stage() == geometry
+                 state.stage() == shader_stage::geometry
                     ? set_of(points, lines, lines_adjacency, triangles, triangles_adjacency)
                     : set_of(triangles, quads, isolines));
    set_once(list, layout_id::spacing, modes.spacing, tessellation_spacing::none, "the spacing");
@@ -187,7 +187,7 @@ void stage_layout::declare_outputs(const qualifier_list &list)
       output_layouts(state.stage()) | (capture_layouts() & ~set_of(layout_id::xfb_offset));
    if (!allow_only(state, list, storage_keywords, allowed, "the outputs of this stage"))
       return;
-   const bool is_mesh = state.stage() == mesh;
+   const bool is_mesh = state.stage() == shader_stage::mesh;
    set_primitive(list, modes.output_primitive,
                  is_mesh ? set_of(points, lines, triangles)
                          : set_of(points, line_strip, triangle_strip));
@@ -280,9 +280,9 @@ bool stage_layout::is_arrayed(variable_mode mode, const ir_qualifiers &qualifier
    if (qualifiers.is_patch)
       return false;
    if (mode == variable_mode::output)
-      return stage == tessellation_control || stage == mesh;
+      return stage == tessellation_control || stage == shader_stage::mesh;
    return mode == variable_mode::input &&
-          ((stage >= tessellation_control && stage <= geometry) ||
+          ((stage >= tessellation_control && stage <= shader_stage::geometry) ||
            qualifiers.interpolation == interpolation_mode::per_vertex);
 }
 
@@ -291,7 +291,7 @@ uint32_t stage_layout::required_length(const ir_variable &variable) const
    if (variable.mode == variable_mode::output)
       return std::max(is_per_primitive(variable) ? modes.output_primitives : modes.output_vertices,
                       0);
-   if (state.stage() == geometry)
+   if (state.stage() == shader_stage::geometry)
       return vertices_in(modes.input_primitive);
    return state.stage() == fragment ? 3 : resource_limits::max_patch_vertices;
 }
@@ -316,8 +316,8 @@ void stage_layout::apply_length(ir_variable &variable, uint32_t length, source_l
 void stage_layout::add_interface_variable(ir_variable &variable)
 {
    const shader_stage stage = state.stage();
-   variable.is_shared_output =
-      variable.mode == variable_mode::output && (stage == tessellation_control || stage == mesh);
+   variable.is_shared_output = variable.mode == variable_mode::output &&
+                               (stage == tessellation_control || stage == shader_stage::mesh);
    if (!is_arrayed(variable.mode, variable.qualifiers) || !variable.type->is_array())
       return;
    if (const uint32_t length = required_length(variable))
@@ -325,7 +325,7 @@ void stage_layout::add_interface_variable(ir_variable &variable)
 
    waiting_arrays.push_back(&variable);
    const uint32_t length = variable.type->length;
-   if (length == 0 || stage == mesh)
+   if (length == 0 || stage == shader_stage::mesh)
       return;
    if (early_length != 0 && length != early_length)
       state.log.error(variable.declared_at,
@@ -349,9 +349,9 @@ void stage_layout::size_waiting_arrays(source_location at)
 
 layout_set stage_layout::capture_layouts() const
 {
-   if (state.stage() > geometry)
+   if (state.stage() > shader_stage::geometry)
       return 0;
-   return xfb_layouts | (state.stage() == geometry ? set_of(layout_id::stream) : 0);
+   return xfb_layouts | (state.stage() == shader_stage::geometry ? set_of(layout_id::stream) : 0);
 }
 
 void stage_layout::apply_stride(const qualifier_list &list, unsigned buffer)

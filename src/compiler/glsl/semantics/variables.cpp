@@ -13,11 +13,6 @@ namespace {
 constexpr keyword_set common_keywords =
    storage_keywords | precision_keywords | set_of(keyword::precise, keyword::nonuniform);
 
-bool is_interface(variable_mode mode)
-{
-   return mode == variable_mode::input || mode == variable_mode::output;
-}
-
 bool is_subpass_input(const ir_type *type)
 {
    return type->base == base_type::image && type->shape.dimension == image_dimension::subpass;

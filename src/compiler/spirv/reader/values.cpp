@@ -15,7 +15,7 @@ namespace {
 /// What one instruction may add to the depth of its operands, beside a level for each index.
 constexpr unsigned instruction_depth = 4;
 /// Leaves room for one more instruction whose indices go through the deepest type.
-constexpr unsigned depth_limit = 160;
+constexpr unsigned pending_depth_limit = 160;
 
 bool is_cheap_to_repeat(const ir_expression *node, bool reads_mutable)
 {
@@ -175,12 +175,13 @@ void translator::define(const instruction &definition, entity_kind kind, const i
    const size_t depth = operands_used.depth + instruction_depth + definition.operands.size();
    const bool has_one_use =
       defined.uses == 1 && defined.last_use == graph.blocks[block].extent.label;
-   if (defined.uses > 0 && (!has_one_use || (depth > depth_limit && depth_of(*result) > 32))) {
+   if (defined.uses > 0 &&
+       (!has_one_use || (depth > pending_depth_limit && depth_of(*result) > 32))) {
       make_stable(defined);
       return;
    }
    defined.is_pending = true;
-   defined.depth = depth > depth_limit ? depth_of(*result) : depth;
+   defined.depth = depth > pending_depth_limit ? depth_of(*result) : depth;
    defined.reads_mutable = operands_used.reads_mutable;
    if (defined.reads_mutable && has_one_use)
       pending_reads.push_back(&defined);

@@ -7,7 +7,7 @@
 namespace tepui::amd {
 namespace {
 
-uint32_t register_count(std::span<const user_data> entries)
+uint32_t total_registers(std::span<const user_data> entries)
 {
    uint32_t count = 0;
    for (const user_data &entry : entries)
@@ -98,12 +98,12 @@ std::vector<user_data> assign_user_registers(const shader_usage &usage,
    const size_t words = usage.push_constant_words.count();
    const size_t fewest_for_constants =
       usage.indexes_push_constants ? 2 : std::min<size_t>(words, 2);
-   if (register_count(entries) + 2 * usage.sets.count() + fewest_for_constants <= available)
+   if (total_registers(entries) + 2 * usage.sets.count() + fewest_for_constants <= available)
       add_each(entries, user_data_kind::descriptor_set, usage.sets);
    else
       entries.push_back({user_data_kind::descriptor_set_table});
 
-   if (!usage.indexes_push_constants && register_count(entries) + words <= available)
+   if (!usage.indexes_push_constants && total_registers(entries) + words <= available)
       add_each(entries, user_data_kind::push_constant_word, usage.push_constant_words);
    else
       entries.push_back({user_data_kind::push_constants});
