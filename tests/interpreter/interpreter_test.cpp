@@ -1,8 +1,5 @@
-#include "compiler/glsl/linker.h"
 #include "compiler/ir/interpreter.h"
-#include "compiler/ir/text.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
+#include "support/compilation.h"
 
 #include <gtest/gtest.h>
 
@@ -15,8 +12,6 @@ using word_list = std::vector<uint32_t>;
 
 ir_shader shader_to_interpret(shader_stage stage, const std::string &body)
 {
-   source_map sources;
-   diagnostics log(sources);
    std::string text = "#version 460\n";
    for (const char *name :
         {"KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot",
@@ -24,13 +19,7 @@ ir_shader shader_to_interpret(shader_stage stage, const std::string &body)
          "KHR_shader_subgroup_shuffle_relative", "KHR_shader_subgroup_vote", "EXT_buffer_reference",
          "EXT_buffer_reference_uvec2", "EXT_demote_to_helper_invocation"})
       text += std::string("#extension GL_") + name + " : enable\n";
-   const glsl::preprocessor_options options{.stage = stage};
-   glsl::preprocessor tokens("test", text + body, options, log);
-   std::vector<glsl::unit> units;
-   units.push_back(glsl::parse(tokens, {}, log));
-   if (log.has_errors())
-      throw std::runtime_error(log.render());
-   return glsl::link_stage(std::move(units), log).shader;
+   return compilation().glsl(stage, text + body);
 }
 
 word_list bits_of_floats(std::initializer_list<float> values)
@@ -193,10 +182,7 @@ TEST(interpreter, forgets_locals_between_calls)
 TEST(interpreter, runs_the_lowered_level)
 {
    const auto run = [](interpreter_bench &bench, const std::string &offset) {
-      source_map sources;
-      diagnostics log(sources);
-      return bench.compute(parse_ir("test",
-                                    R"(
+      return bench.compute(compilation().ir(R"(
          compute shader [is_lowered, workgroup_size_x 1, shared_bytes 8]
          block Words std430 {
             uint[] words
@@ -204,13 +190,12 @@ TEST(interpreter, runs_the_lowered_level)
          storage_buffer Words results [binding 0]
          entry void main() {
             uvec2 %0 = load(buffer_at<uvec2, alignment 8>(convert<uint64_t>(4096u), )" +
-                                       offset + R"())
+                                            offset + R"())
             shared_at<uvec2, alignment 8>(0u) = %0
             uint %1 = atomic_add<memory workgroup>(shared_at<uint, alignment 4>(4u), 1u)
             uint %2 = array_length(buffer_at<uint, alignment 4>(results, 12u))
             buffer_at<uvec2, alignment 4>(results, 4u) = uvec2(%1, %2)
-         })",
-                                    log));
+         })"));
    };
    interpreter_bench bench;
    EXPECT_EQ(run(bench, "16u"), "");

@@ -10,13 +10,14 @@ random_generator = static_library(
   include_directories: [source_includes, '..'],
   dependencies: fmt,
 )
-test_sources += files('generator_test.cpp')
+test_sources += files('generator_test.cpp', 'varyings_test.cpp')
 test_dependencies += declare_dependency(link_with: random_generator)
 
 random_shaders = executable(
   'random-shaders',
   'main.cpp',
   'paths.cpp',
+  '../support/compilation.cpp',
   '../support/files.cpp',
   '../support/vulkan_runner.cpp',
   include_directories: '..',

@@ -1,14 +1,10 @@
 #include "random/paths.h"
 
-#include "compiler/glsl/linker.h"
-#include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/specialize.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
+#include "support/compilation.h"
 #include "support/vulkan_runner.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
 
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/optimizer.hpp>
@@ -67,49 +63,36 @@ void check_spirv(const spirv_words &module)
 /// A shader on its way through Tepui. The IR is validated after each step, in any build.
 class journey {
 public:
-   explicit journey(const std::string &source)
+   explicit journey(const std::string &source) : shader(steps.glsl(shader_stage::compute, source))
    {
-      step("parsing", [&] {
-         const glsl::preprocessor_options options{.stage = shader_stage::compute};
-         glsl::preprocessor tokens("random.comp", source, options, log);
-         std::vector<glsl::unit> units;
-         units.push_back(glsl::parse(tokens, {}, log));
-         if (log.has_errors())
-            return;
-         glsl::linked_stage linked = glsl::link_stage(std::move(units), log);
-         glsl::link_program({&linked, 1}, {}, log);
-         shader.emplace(std::move(linked.shader));
-      });
    }
-
-   explicit journey(const spirv_words &module) { read(module); }
+   explicit journey(const spirv_words &module) : shader(read(module)) {}
 
    journey &prepare()
    {
-      return step("preparing", [&] { prepare_for_spirv(*shader); });
+      prepare_for_spirv(shader);
+      steps.check(shader);
+      return *this;
    }
 
    journey &optimize()
    {
-      return step("optimising", [&] { optimize_for_spirv(*shader, log); });
+      steps.optimize(shader);
+      return *this;
    }
 
    journey &lower(bool optimizes, const lowering_options &options = {})
    {
-      return step("lowering", [&] {
-         specialize(*shader, {}, log);
-         ir_shader *const stage = &*shader;
-         prepare_for_target({&stage, 1}, options, optimizes, log);
-      });
+      steps.lower(shader, optimizes, options);
+      return *this;
    }
 
    spirv_words write(uint32_t version)
    {
-      spirv_words module;
-      step("writing", [&] {
-         module = write_spirv(*shader, {.version = version, .has_names = false}, log);
-         shader.reset();
-      });
+      spirv_words module = steps.run(
+         [&] { return write_spirv(shader, {.version = version, .has_names = false}, steps.log); });
+      if (steps.log.has_errors())
+         throw std::runtime_error(steps.log.render());
       return module;
    }
 
@@ -117,45 +100,32 @@ public:
    {
       const spirv_words module = write(version);
       check_spirv(module);
-      return read(module);
+      shader = read(module);
+      return *this;
    }
 
    void interpret(const interpreter_resources &resources)
    {
       try {
-         interpret_compute(*shader, resources);
+         interpret_compute(shader, resources);
       } catch (const interpreter_error &error) {
          throw std::runtime_error("interpreter: " + error.message);
       }
    }
 
 private:
-   journey &read(const spirv_words &module)
+   ir_shader read(const spirv_words &module)
    {
       const std::string_view bytes(reinterpret_cast<const char *>(module.data()),
                                    module.size() * sizeof(uint32_t));
-      return step("reading",
-                  [&] { shader.emplace(read_spirv("random.spv", bytes, {}, log).shader); });
+      ir_shader result =
+         steps.run([&] { return read_spirv("random.spv", bytes, {}, steps.log).shader; });
+      steps.check(result);
+      return result;
    }
 
-   template <typename Work>
-   journey &step(const char *name, Work work)
-   {
-      try {
-         work();
-      } catch (const compile_abandoned &) {
-         // The log has the error.
-      }
-      if (log.has_errors())
-         throw std::runtime_error(fmt::format("error in {}: {}", name, log.render()));
-      if (const std::string problem = shader ? validate(*shader) : ""; !problem.empty())
-         throw std::runtime_error(fmt::format("invalid IR after {}: {}", name, problem));
-      return *this;
-   }
-
-   source_map sources;
-   diagnostics log{sources, warning_policy::ignore};
-   std::optional<ir_shader> shader;
+   compilation steps;
+   ir_shader shader;
 };
 
 /// Each invocation gets a workgroup of its own, for which lavapipe compiles less code.
@@ -172,7 +142,9 @@ void run_on_lavapipe(const spirv_words &module, const interpreter_resources &res
 
 lowering_options every_lowering()
 {
-   return {.expanded_operations = std::bitset<opcode_count>().set(), .clamps_indices = true};
+   lowering_options options = expanding_everything();
+   options.clamps_indices = true;
+   return options;
 }
 
 using text = const std::string &;
