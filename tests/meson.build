@@ -31,5 +31,7 @@ unit_tests = executable(
   test_sources,
   link_with: test_support,
   dependencies: test_dependencies,
+  # The test files are few, and free to give their helpers any names.
+  override_options: 'unity=off',
 )
 test('unit', unit_tests, protocol: 'gtest', timeout: 900)

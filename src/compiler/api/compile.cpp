@@ -8,6 +8,7 @@
 #include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
 #include "compiler/spirv/disassembler.h"
+#include "compiler/spirv/disassembler.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
 #include "util/limits.h"
@@ -19,7 +20,6 @@
 #include <map>
 
 namespace tepui {
-
 namespace {
 
 /// Games often flush denormals, or trap. Neither may reach constant folding.

@@ -2,7 +2,6 @@ core_sources += files(
   'code_module.cpp',
   'compile.cpp',
   'include_search.cpp',
-  'missing_parts.cpp',
   'options.cpp',
   'reflection.cpp',
   'specialization_values.cpp',

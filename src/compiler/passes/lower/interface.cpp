@@ -65,7 +65,7 @@ public:
             continue;
          changed.emplace_back(variable, *variable);
          variable->mode = variable_mode::local;
-         variable->qualifiers = {};
+         variable->qualifiers = ir_qualifiers();
          variable->initializer = nullptr;
       }
 
