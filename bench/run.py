@@ -7,6 +7,7 @@ Sections:
   isa       GLSL to gfx1030 code on one thread, against RADV from SPIR-V: time and memory
   code      code bytes, occupancy and spills, against ACO
   scaling   ten times the statements, branches, functions, variables or macros
+  limits    time and memory to refuse input that is past a limit
 
 The exit status is 1 if a compile fails or a figure misses its goal.
 """
@@ -15,6 +16,7 @@ import argparse
 import json
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -26,6 +28,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import excess
 import scaling
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,6 +51,7 @@ class Bench:
         self.arguments = arguments
         self.build: Path = arguments.build.resolve()
         self.misses = 0
+        self.built: set[str] = set()
 
     def needs(self, name: str) -> Path:
         path: Path | None = getattr(self.arguments, name)
@@ -69,14 +73,17 @@ class Bench:
         return [name for pipeline in self.pipelines for name in pipeline]
 
     def program(self, name: str) -> Path:
+        if name in self.built or (self.arguments.no_build and (self.build / name).exists()):
+            return self.build / name
         if not (self.build / "build.ninja").exists():
             subprocess.run([ROOT / "scripts" / "install-packages", "bench"], check=True)
             subprocess.run(["meson", "setup", self.build, ROOT, "-Dtests=false"], check=True,
                            stdout=sys.stderr)
-        done = subprocess.run(["ninja", "-C", self.build, "all", name], text=True,
-                              capture_output=True, check=False)
+        done = subprocess.run(["ninja", "-C", self.build, "src/libtepui-codegen.so", name],
+                              text=True, capture_output=True, check=False)
         if done.returncode != 0:
             raise Failure(f"cannot build {name}:\n{done.stdout}{done.stderr}")
+        self.built.add(name)
         return self.build / name
 
     @cached_property
@@ -269,9 +276,46 @@ def scaling_section(bench: Bench) -> None:
                     bench.fail(f"{name} {level}: {error}")
 
 
+def check_excess(bench: Bench, given: excess.Excess, folder: Path) -> None:
+    def set_limits() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+
+    source = given.source.encode() if isinstance(given.source, str) else given.source
+    (folder / "excess.comp").write_bytes(source)
+    (folder / "header.glsl").write_text(given.header)
+    with tempfile.TemporaryFile() as log:
+        child = subprocess.Popen([bench.program("tepuic"), *given.flags, "excess.comp"],
+                                 cwd=folder, stderr=log, preexec_fn=set_limits)
+        _, ending, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(ending)
+        log.seek(0)
+        errors = [line.decode().partition("error: ")[2].strip() for line in log
+                  if re.match(rb"\S* ?error: ", line)]
+
+    last = errors[-1] if errors else ""
+    megabytes = usage.ru_maxrss * 1024 / 1e6
+    bench.report(f"{given.name}: seconds", usage.ru_utime + usage.ru_stime,
+                 f"{megabytes:4.0f} MB  {last[:80]}", at_most=2)
+    is_refused = (child.returncode == 1 and len(errors) in given.errors
+                  and (given.message or "") in last)
+    if not is_refused and (child.returncode, given.message) != (0, None):
+        bench.fail(f"status {child.returncode}, with {len(errors)} errors")
+    if megabytes > 1000:
+        bench.fail("more than 1 GB")
+
+
+def limits_section(bench: Bench) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for given in excess.all_inputs():
+            if re.search(bench.arguments.shapes, given.name):
+                check_excess(bench, given, Path(folder))
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "spirv": spirv_section, "process": process_section, "isa": isa_section, "code": code_section,
-    "scaling": scaling_section,
+    "scaling": scaling_section, "limits": limits_section,
 }
 
 
@@ -286,10 +330,13 @@ def main() -> int:
                         help="the program that times a Vulkan driver, or its .cpp file")
     parser.add_argument("--build", type=Path, default=ROOT / "build-release",
                         help="an optimised build folder, made if it is absent")
+    parser.add_argument("--no-build", action="store_true",
+                        help="take the programs that are in the build folder as they are")
     parser.add_argument("--repeat", type=int, default=5, help="take the fastest of so many runs")
     parser.add_argument("--worst", type=int, default=0,
                         help="list so many shaders whose code is furthest from ACO's")
-    parser.add_argument("--shapes", default="", help="a pattern for the scaling shapes to run")
+    parser.add_argument("--shapes", default="",
+                        help="a pattern for the inputs of scaling and limits to run")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"unknown section: {', '.join(sorted(unknown))}")
