@@ -25,6 +25,7 @@ subdir('random')
 subdir('passes')
 subdir('lowering')
 subdir('glsl')
+subdir('codegen')
 
 unit_tests = executable(
   'unit-tests',

@@ -16,8 +16,8 @@ llvm_value without_poison(llvm_value value)
 
 bool is_zero(llvm_value value)
 {
-   const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value);
-   return constant && constant->isZero();
+   const auto *constant = llvm::dyn_cast<llvm::Constant>(value);
+   return constant && constant->isZeroValue();
 }
 
 llvm::AtomicRMWInst::BinOp to_llvm(atomic_operation operation)
@@ -33,11 +33,15 @@ llvm::AtomicRMWInst::BinOp to_llvm(atomic_operation operation)
 struct llvm_builder::state {
    llvm::LLVMContext context;
    llvm::Module module{"", context};
-   llvm::IRBuilder<> ir{context};
+   size_t instructions_made = 0;
+   llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> ir{
+      context, llvm::ConstantFolder(),
+      llvm::IRBuilderCallbackInserter([this](llvm::Instruction *) { instructions_made++; })};
    llvm::Function *function = nullptr;
    /// By name: a declaration for each signature in use.
    llvm::StringMap<llvm::SmallVector<llvm::Function *, 2>> intrinsics;
    std::vector<llvm_block> blocks;
+   size_t blocks_entered = 0;
    uint64_t allocated_bytes = 0;
 
    llvm::Function *declare(llvm::StringRef name, llvm::FunctionType *type)
@@ -124,7 +128,10 @@ void llvm_builder::begin_function(const char *name, unsigned calling_convention,
 
 void llvm_builder::set_attribute(std::string_view name, std::string_view value)
 {
-   self->function->addFnAttr(name, value);
+   if (const auto kind = llvm::Attribute::getAttrKindFromName(name))
+      self->function->addFnAttr(kind);
+   else
+      self->function->addFnAttr(name, value);
 }
 
 llvm_value llvm_builder::parameter(unsigned index)
@@ -141,14 +148,14 @@ void llvm_builder::end_function()
    }
 }
 
-size_t llvm_builder::instruction_count() const
+size_t llvm_builder::instructions_made() const
 {
-   return self->function->getInstructionCount();
+   return self->instructions_made;
 }
 
-size_t llvm_builder::block_count() const
+size_t llvm_builder::blocks_made() const
 {
-   return self->function->size();
+   return self->blocks_entered;
 }
 
 llvm_type llvm_builder::integer_type(unsigned bits)
@@ -250,7 +257,12 @@ llvm_value llvm_builder::subtract(llvm_value left, llvm_value right)
 
 llvm_value llvm_builder::multiply(llvm_value left, llvm_value right)
 {
-   return is_float(left) ? self->ir.CreateFMul(left, right) : self->ir.CreateMul(left, right);
+   if (!is_float(left))
+      return self->ir.CreateMul(left, right);
+   // LLVM folds this only if NaNs are poison.
+   if (!is_precise() && (is_zero(left) || is_zero(right)))
+      return real(type_of(left), 0);
+   return self->ir.CreateFMul(left, right);
 }
 
 llvm_value llvm_builder::divide(llvm_value left, llvm_value right, bool is_signed)
@@ -475,6 +487,7 @@ void llvm_builder::enter(llvm_block block)
 {
    block->insertInto(self->function);
    self->ir.SetInsertPoint(block);
+   self->blocks_entered++;
 }
 
 llvm_block llvm_builder::current_block() const

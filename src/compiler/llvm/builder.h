@@ -89,8 +89,9 @@ public:
    void set_attribute(std::string_view name, std::string_view value);
    llvm_value parameter(unsigned index);
    void end_function();
-   size_t instruction_count() const;
-   size_t block_count() const;
+   /// By this builder, whatever passes have done since.
+   size_t instructions_made() const;
+   size_t blocks_made() const;
 
    // Types
 

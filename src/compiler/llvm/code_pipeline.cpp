@@ -15,6 +15,9 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
 
+#include <pthread.h>
+
+#include <future>
 #include <list>
 #include <mutex>
 
@@ -56,6 +59,31 @@ public:
 
    std::string first_error;
 };
+
+/// Some of LLVM's passes recurse once for each block, or each link in a chain of values. Up to
+/// these sizes that fits any thread's stack.
+constexpr size_t blocks_on_any_stack = 256;
+constexpr size_t instructions_on_any_stack = 2048;
+constexpr size_t large_stack_bytes = 256 << 20;
+
+void run_on_large_stack(std::packaged_task<void()> task)
+{
+   const auto run = [](void *given) -> void * {
+      (*static_cast<std::packaged_task<void()> *>(given))();
+      return nullptr;
+   };
+   std::future<void> outcome = task.get_future();
+   pthread_attr_t attributes;
+   pthread_attr_init(&attributes);
+   pthread_attr_setstacksize(&attributes, large_stack_bytes);
+   pthread_t thread;
+   const int error = pthread_create(&thread, &attributes, run, &task);
+   pthread_attr_destroy(&attributes);
+   if (error)
+      throw std::bad_alloc();
+   pthread_join(thread, nullptr);
+   outcome.get();
+}
 
 std::unique_ptr<llvm::TargetMachine> create_machine(const machine_description &description)
 {
@@ -155,6 +183,7 @@ void code_pipeline::clean_up(llvm_builder &build)
    assert(!llvm::verifyModule(build.module(), &llvm::errs()));
    borrowed->cleaning.run(build.module());
    remove_dead_code(build);
+   remove_empty_blocks(build);
 }
 
 emitted_object code_pipeline::emit(llvm_builder &build, const pass_names &skipped)
@@ -165,7 +194,12 @@ emitted_object code_pipeline::emit(llvm_builder &build, const pass_names &skippe
    build.module().getContext().setDiagnosticHandler(std::move(handler));
    borrowed->compiles++;
    borrowed->object.clear();
-   borrowed->generator_without(skipped).run(build.module());
+   const auto generate = [&] { borrowed->generator_without(skipped).run(build.module()); };
+   if (build.blocks_made() <= blocks_on_any_stack &&
+       build.instructions_made() <= instructions_on_any_stack)
+      generate();
+   else
+      run_on_large_stack(std::packaged_task<void()>(generate));
    return {std::string(borrowed->object), error};
 }
 

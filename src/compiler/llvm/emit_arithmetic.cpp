@@ -173,10 +173,8 @@ std::bitset<opcode_count> operations_to_expand()
         {quantize_to_half, remainder, modulo, sign, mix, step, smoothstep, fract, modf_fraction,
          exp, log, pow, any, all, bitfield_extract, bitfield_insert, fwidth})
       operations.set(size_t(op));
-   constexpr std::pair<opcode, opcode> ranges[] = {{tan, atanh},
-                                                   {pack_unorm_2x16, unpack_half_2x16},
-                                                   {dot, face_forward},
-                                                   {ballot_bit_extract, ballot_find_msb}};
+   constexpr std::pair<opcode, opcode> ranges[] = {
+      {tan, atanh}, {pack_unorm_2x16, unpack_half_2x16}, {dot, face_forward}};
    for (const auto &[first, last] : ranges) {
       for (size_t op = size_t(first); op <= size_t(last); op++)
          operations.set(op);

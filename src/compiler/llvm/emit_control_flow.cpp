@@ -3,6 +3,7 @@
 #include "compiler/ir/visit.h"
 #include "compiler/llvm/expression_emitter.h"
 #include "util/hash_map.h"
+#include "util/limits.h"
 
 #include <deque>
 
@@ -10,11 +11,6 @@ namespace tepui {
 namespace {
 
 using flow = flow_values<llvm_value>;
-
-bool is_subgroup_operation(opcode op)
-{
-   return op >= opcode::subgroup_elect && op <= opcode::quad_swap;
-}
 
 bool is_lone_discard(const ir_list &list)
 {
@@ -53,14 +49,18 @@ private:
       flow::join join;
       /// One for each of the join's edges.
       std::vector<llvm_block> sources;
-      /// On a continuing part: the body has subgroup operations, so far.
-      bool is_convergent = false;
+      /// How many there had been when it was opened.
+      uint32_t lockstep_operations;
    };
 
    junction &open(const ir_statement *statement, bool is_continuing = false)
    {
-      return junctions.emplace_back(
-         junction{statement, is_continuing, build.create_block(), slots.open(), {}});
+      return junctions.emplace_back(junction{statement,
+                                             is_continuing,
+                                             build.create_block(),
+                                             slots.open(),
+                                             {},
+                                             expressions.lockstep_operations});
    }
 
    /// Records that the current block is about to branch there.
@@ -127,7 +127,9 @@ private:
          if (!left_loop && destination->is_continuing)
             left_loop = &*destination;
       }
-      llvm_value taken = left_loop && left_loop->is_convergent ? target.opaque_true() : nullptr;
+      const bool needs_lockstep =
+         left_loop && left_loop->lockstep_operations != expressions.lockstep_operations;
+      llvm_value taken = needs_lockstep ? target.opaque_true() : nullptr;
       if (!taken) {
          go_to(*destination);
          return;
@@ -151,10 +153,6 @@ private:
       if (op == opcode::discard || op == opcode::unreachable) {
          leave_loops();
          return;
-      }
-      if (is_subgroup_operation(op)) {
-         for (junction &enclosing : junctions)
-            enclosing.is_convergent = true;
       }
       expressions.perform(effect);
    }
@@ -295,6 +293,19 @@ private:
       }
    }
 
+   void check_size() const
+   {
+      const auto check = [&](size_t count, uint32_t limit, std::string_view what) {
+         if (count > limit)
+            target.log.fatal(target.location,
+                             "the shader is too large for {}: with its calls inlined, it has more "
+                             "than the limit of {} {}",
+                             target.name, limit, what);
+      };
+      check(build.instructions_made(), limits::generated_instructions, "scalar operations");
+      check(build.blocks_made(), limits::generated_blocks, "basic blocks");
+   }
+
    void emit(const ir_list &list)
    {
       for (const ir_statement &statement : list) {
@@ -303,6 +314,7 @@ private:
          if (statement.location.is_known())
             target.location = statement.location;
          emit(statement);
+         check_size();
          if (statement.is_jump())
             return;
       }

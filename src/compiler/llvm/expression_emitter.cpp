@@ -75,6 +75,7 @@ descriptor_reference expression_emitter::descriptor(const ir_expression &path)
    descriptor_reference element = descriptor(*path.operand(0));
    llvm_value outer = build.multiply(element.index, build.word(path.operand(0)->type->length));
    element.index = build.add(outer, evaluate_word(*path.operand(1)));
+   lockstep_operations += !build.constant_bits(element.index);
    element.is_divergent |= path.is_nonuniform && !is_uniform(*path.operand(1));
    return element;
 }
@@ -297,6 +298,7 @@ components expression_emitter::evaluate_effect(const ir_expression &node)
    if (node.op >= opcode::ray_query_initialize && node.op <= opcode::ray_query_get)
       target.refuse("a ray query");
 
+   lockstep_operations += node.op >= opcode::subgroup_elect && node.op <= opcode::quad_swap;
    std::vector<components> operands;
    for (const ir_expression *operand : node.operands()) {
       if (!operand->type->is_scalar_or_vector())

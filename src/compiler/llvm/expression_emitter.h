@@ -20,6 +20,9 @@ public:
    void perform(const ir_effect &statement);
 
    variable_storage variables;
+   /// How many operations so far depend on which invocations run them together: those of subgroups,
+   /// and those that take one invocation's descriptor index for all.
+   uint32_t lockstep_operations = 0;
 
 private:
    /// These may give undefined components.

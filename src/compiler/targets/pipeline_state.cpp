@@ -86,12 +86,17 @@ void derive_vertex_input(pipeline_state &state, const ir_shader &stage)
    state.vertex_bindings = {{0, stride, false}};
 }
 
+bool is_declared_input(const ir_variable &variable)
+{
+   return variable.mode == variable_mode::input &&
+          (!variable.is_implicit || variable.is_statically_used);
+}
+
 std::vector<builtin_variable> declared_builtin_inputs(const ir_shader &stage)
 {
    std::vector<builtin_variable> builtins;
    for (const ir_variable *variable : stage.variables) {
-      if (variable->mode != variable_mode::input ||
-          (variable->is_implicit && !variable->is_statically_used))
+      if (!is_declared_input(*variable))
          continue;
       if (variable->qualifiers.builtin != builtin_variable::none)
          builtins.push_back(variable->qualifiers.builtin);
@@ -101,6 +106,20 @@ std::vector<builtin_variable> declared_builtin_inputs(const ir_shader &stage)
       }
    }
    return builtins;
+}
+
+bool declares_sample_rate(const ir_shader &stage)
+{
+   const auto is_per_sample = [](const ir_qualifiers &qualifiers) {
+      return qualifiers.is_sample || qualifiers.builtin == builtin_variable::sample_id ||
+             qualifiers.builtin == builtin_variable::sample_position;
+   };
+   return std::ranges::any_of(stage.variables, [&](const ir_variable *variable) {
+      return is_declared_input(*variable) &&
+             (is_per_sample(variable->qualifiers) ||
+              std::ranges::any_of(variable->type->without_arrays()->members, is_per_sample,
+                                  &ir_member::qualifiers));
+   });
 }
 
 } // namespace
@@ -140,6 +159,7 @@ void complete_pipeline_state(pipeline_state &state, std::span<const ir_shader *c
          derive_vertex_input(state, *stage);
       if (stage->stage != shader_stage::fragment)
          continue;
+      state.declares_sample_rate = declares_sample_rate(*stage);
       if (!state.color_formats)
          state.color_formats = declared_formats(*stage, variable_mode::output);
       if (!state.fragment_builtins)

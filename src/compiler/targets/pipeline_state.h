@@ -62,7 +62,9 @@ struct pipeline_state {
    bool has_multiview = false;
    /// The fragment shader runs for each sample, whatever it declares.
    bool has_sample_shading = false;
-   /// 0 lets the target choose.
+   /// It uses something that makes it run for each sample, even if only in code that is dead.
+   bool declares_sample_rate = false;
+   /// 32 or 64; 0 lets the target choose.
    uint32_t wave_size = 0;
 };
 

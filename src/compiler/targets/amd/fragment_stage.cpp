@@ -43,27 +43,12 @@ constexpr derivative_lanes coarse_y{0b00'00'00'00, 0b10'10'10'10};
 constexpr derivative_lanes fine_x{0b10'10'00'00, 0b11'11'01'01};
 constexpr derivative_lanes fine_y{0b01'00'01'00, 0b11'10'11'10};
 
-bool asks_for_sample_rate(const ir_shader &shader)
-{
-   for (const ir_variable *variable : shader.variables) {
-      const ir_qualifiers &qualifiers = variable->qualifiers;
-      if (variable->mode == variable_mode::input &&
-          (!variable->is_implicit || variable->is_statically_used) &&
-          (qualifiers.is_sample || qualifiers.builtin == builtin_variable::sample_id ||
-           qualifiers.builtin == builtin_variable::sample_position))
-         return true;
-   }
-   return false;
-}
-
 class fragment_target final : public stage_target {
 public:
    fragment_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
       : stage_target(build, log, setup, hardware_stage::fragment)
    {
-      metadata.runs_per_sample = state.has_sample_shading || asks_for_sample_rate(shader) ||
-                                 usage.reads(builtin_variable::sample_id) ||
-                                 usage.reads(builtin_variable::sample_position);
+      metadata.runs_per_sample = state.has_sample_shading || state.declares_sample_rate;
    }
 
    void begin() override

@@ -1,10 +1,10 @@
 #include "compiler/targets/amd/generator.h"
 
 #include "compiler/llvm/code_pipeline.h"
+#include "compiler/llvm/scalar_passes.h"
 #include "compiler/targets/amd/listing.h"
 #include "compiler/targets/amd/llvm_passes.h"
 #include "compiler/targets/amd/stage_target.h"
-#include "util/limits.h"
 
 #include <llvm-c/Target.h>
 
@@ -23,13 +23,10 @@ uint32_t round_up(uint32_t value, uint32_t granule)
    return (value + granule - 1) / granule * granule;
 }
 
-uint32_t choose_wave_size(const ir_shader &shader, const pipeline_state &state,
-                          const shader_usage &usage, diagnostics &log)
+uint32_t choose_wave_size(const pipeline_state &state, const shader_usage &usage)
 {
-   if (state.wave_size == 32 || state.wave_size == 64)
-      return state.wave_size;
    if (state.wave_size)
-      log.fatal(shader.location, "the wave size must be 32 or 64, not {}", state.wave_size);
+      return state.wave_size;
    // A shuffle is one instruction in a wave of 32, and a loop in one of 64.
    return usage.has_any(opcode::subgroup_shuffle, opcode::subgroup_shuffle_down) ? 32 : 64;
 }
@@ -146,7 +143,7 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
    const pipeline_state &state = *request.state;
    const descriptor_layout layout(*state.descriptors);
    const shader_usage usage(shader, layout);
-   const uint32_t wave_size = choose_wave_size(shader, state, usage, log);
+   const uint32_t wave_size = choose_wave_size(state, usage);
 
    code_pipeline pipeline({triple, chip.name,
                            wave_size == 32 ? "+wavefrontsize32,+enable-flat-scratch"
@@ -158,9 +155,11 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
    check_size(*target);
    pipeline.clean_up(build);
    shape_loads(build);
+   const bool has_split_blocks = split_long_blocks(build);
 
    std::string llvm_ir = request.wants_llvm_ir ? build.print() : std::string();
-   const emitted_object emitted = pipeline.emit(build, needless_passes(build, usage));
+   const emitted_object emitted =
+      pipeline.emit(build, needless_passes(build, usage, has_split_blocks));
    if (!emitted.error.empty())
       log.fatal(shader.location, "cannot generate code for {}: {}", chip.name, emitted.error);
    generated_code result = package(*target, link_code(emitted.bytes, chip.hardware), request);

@@ -115,6 +115,30 @@ void store_through_pointer(llvm_builder &build, const memory_place &place, const
                   coherent_access(place, bytes));
 }
 
+/// LLVM keeps helper invocations from writing to buffers and images, but not through pointers.
+/// `write` gives a value or null, which is passed on.
+template <typename Write>
+llvm_value unless_helper(stage_target &target, Write &&write)
+{
+   if (target.metadata.stage != hardware_stage::fragment)
+      return write();
+   llvm_builder &build = target.build;
+   llvm_block before = build.current_block();
+   llvm_block writing = build.create_block();
+   llvm_block after = build.create_block();
+   build.branch(build.call("llvm.amdgcn.live.mask", build.i1, {}), writing, after);
+   build.enter(writing);
+   llvm_value value = write();
+   build.branch(after);
+   build.enter(after);
+   if (!value)
+      return nullptr;
+   llvm_value merged = build.phi(build.type_of(value));
+   build.add_incoming(merged, value, writing);
+   build.add_incoming(merged, build.constant(build.type_of(value), 0), before);
+   return merged;
+}
+
 /// From push constants or an inline uniform block, which have an address but no descriptor.
 components load_constants(stage_target &target, llvm_value address, const memory_place &place,
                           const ir_type *type)
@@ -180,17 +204,20 @@ components load_from_buffer(stage_target &target, llvm_value descriptor, const m
    return result;
 }
 
-llvm_value pointer_atomic(llvm_builder &build, const memory_place &place, const atomic_call &call)
+llvm_value pointer_atomic(stage_target &target, const memory_place &place, const atomic_call &call)
 {
+   llvm_builder &build = target.build;
    const char *scope = place.space == memory_space::shared ? "workgroup" : "agent";
    const pointer_access access{.alignment = byte_size(call.base), .atomic_scope = scope};
    llvm_value pointer = pointer_to(build, place);
    if (call.op == opcode::atomic_load)
       return build.load(build.type_of(call.base), pointer, access);
-   if (call.op != opcode::atomic_store)
-      return build.atomic(call.operation(), pointer, call.value, call.expected, scope);
-   build.store(call.value, pointer, access);
-   return call.value;
+   return unless_helper(target, [&] {
+      if (call.op != opcode::atomic_store)
+         return build.atomic(call.operation(), pointer, call.value, call.expected, scope);
+      build.store(call.value, pointer, access);
+      return call.value;
+   });
 }
 
 llvm_value buffer_atomic(stage_target &target, memory_place place, const atomic_call &call)
@@ -233,7 +260,10 @@ components stage_target::load(const memory_place &place, const ir_type *type)
 void stage_target::store(const memory_place &place, const components &value)
 {
    if (place.space != memory_space::block) {
-      store_through_pointer(build, place, value);
+      unless_helper(*this, [&] {
+         store_through_pointer(build, place, value);
+         return nullptr;
+      });
       return;
    }
    const buffer_units units(build, build.bits_of(value[0]), value.size(), place.access.alignment);
@@ -257,7 +287,7 @@ llvm_value stage_target::atomic(const memory_place &place, const atomic_call &ca
       refuse(fmt::format("an atomic operation on {}", name_of(call.base)));
    release(build, call.order);
    llvm_value before = place.space == memory_space::block ? buffer_atomic(*this, place, call)
-                                                          : pointer_atomic(build, place, call);
+                                                          : pointer_atomic(*this, place, call);
    acquire(build, call.order);
    return before;
 }

@@ -73,7 +73,6 @@ constexpr std::string_view done_already[] = {
 
 constexpr std::string_view for_branches[] = {
    "unreachableblockelim",
-   "codegenprepare",
    "lowerswitch",
    "flattencfg",
    "sink",
@@ -95,9 +94,16 @@ constexpr std::string_view for_branches[] = {
 
 constexpr std::string_view for_atomics[] = {"amdgpu-atomic-optimizer", "atomic-expand"};
 
+/// This one miscompiles: see remove_empty_blocks.
+constexpr std::string_view harmful[] = {"codegenprepare"};
+
+/// By the time that this runs, the pieces of a long block are joined again.
+constexpr std::string_view for_short_blocks[] = {"postmisched"};
+
 } // namespace
 
-pass_names needless_passes(const llvm_builder &build, const shader_usage &usage)
+pass_names needless_passes(const llvm_builder &build, const shader_usage &usage,
+                           bool has_split_blocks)
 {
    pass_names names;
    const auto skip = [&](std::span<const std::string_view> group) {
@@ -106,10 +112,13 @@ pass_names needless_passes(const llvm_builder &build, const shader_usage &usage)
    skip(for_other_languages);
    skip(for_later_generations);
    skip(done_already);
+   skip(harmful);
+   if (has_split_blocks)
+      skip(for_short_blocks);
    // Those for atomics can add branches.
    if (!usage.has_any(opcode::atomic_load, opcode::atomic_compare_exchange)) {
       skip(for_atomics);
-      if (build.block_count() == 1)
+      if (build.blocks_made() == 1 && !has_split_blocks)
          skip(for_branches);
    }
    return names;

@@ -70,6 +70,8 @@ void stage_target::begin_function(unsigned calling_convention, std::vector<user_
    }
    all.insert(all.end(), system_registers.begin(), system_registers.end());
    build.begin_function("main", calling_convention, all);
+   // This only keeps LLVM from padding loops to a cache line.
+   build.set_attribute("optsize", "");
    build.set_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
 }
 
@@ -188,6 +190,9 @@ llvm_value stage_target::arithmetic(opcode op, base_type base, value_list operan
          refuse(fmt::format("'{}' of a double", info(op).name));
       return nullptr;
    }
+   // LLVM folds only its own intrinsics.
+   if (instruction && build.constant_bits(value) && base == base_type::float32)
+      return nullptr;
    if (op == opcode::sin || op == opcode::cos)
       value = build.multiply(value, build.real(build.type_of(base), std::numbers::inv_pi / 2));
    if (instruction)

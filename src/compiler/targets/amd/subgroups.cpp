@@ -78,11 +78,29 @@ public:
       return build.shift_left(build.constant(mask_type, bits), build.convert(lane(), mask_type));
    }
 
-   llvm_value inverse_ballot(const components &words)
+   /// What a ballot says of one lane, or of all.
+   llvm_value read_ballot(opcode op, std::span<const components> operands)
    {
-      llvm_value mask = target.wave_size == 32 ? words[0] : build.gather({words[0], words[1]});
-      llvm_value own = build.bit_and(build.bitcast(mask, mask_type), from_lane(1));
-      return build.compare(comparison::not_equal, own, build.constant(mask_type, 0));
+      const components &words = operands[0];
+      llvm_value mask = build.bitcast(
+         target.wave_size == 32 ? words[0] : build.gather({words[0], words[1]}), mask_type);
+      const auto bit_at = [&](llvm_value index) {
+         llvm_value moved =
+            emit_arithmetic(target, opcode::shift_right, mask_base(), {mask, index});
+         return build.convert(moved, build.i1);
+      };
+      switch (op) {
+      case opcode::subgroup_inverse_ballot: return bit_at(lane());
+      case opcode::ballot_bit_extract: return bit_at(operands[1][0]);
+      case opcode::ballot_exclusive_bit_count: return count_below(mask);
+      case opcode::ballot_inclusive_bit_count:
+         return build.add(count_below(mask), build.convert(bit_at(lane()), build.i32));
+      case opcode::ballot_bit_count:
+         return emit_arithmetic(target, opcode::bit_count, mask_base(), {mask});
+      case opcode::ballot_find_lsb:
+         return emit_arithmetic(target, opcode::find_lsb, mask_base(), {mask});
+      default: return emit_arithmetic(target, opcode::find_msb, mask_base(), {mask});
+      }
    }
 
    /// Lanes exchange 32 bits at a time: `move` gets each word of a value, and of another beside it.
@@ -241,6 +259,8 @@ public:
    }
 
 private:
+   base_type mask_base() const { return integer_base(target.wave_size, false); }
+
    /// Every lane gets the last of the other row in its 32.
    llvm_value from_other_row(llvm_value value)
    {
@@ -307,6 +327,9 @@ components stage_target::subgroup_operation(const ir_expression &operation,
                                             std::span<const components> operands)
 {
    lane_emitter lanes(*this);
+   if (operation.op >= opcode::subgroup_inverse_ballot && operation.op <= opcode::ballot_find_msb)
+      return {lanes.read_ballot(operation.op, operands)};
+
    components result;
    switch (operation.op) {
    case opcode::subgroup_elect:
@@ -314,7 +337,6 @@ components stage_target::subgroup_operation(const ir_expression &operation,
                             build.word(0))};
    case opcode::subgroup_any: return {lanes.any(operands[0][0])};
    case opcode::subgroup_all: return {build.bit_not(lanes.any(build.bit_not(operands[0][0])))};
-   case opcode::subgroup_inverse_ballot: return {lanes.inverse_ballot(operands[0])};
    case opcode::subgroup_all_equal: {
       llvm_value differs = build.boolean(false);
       for (llvm_value value : operands[0])

@@ -56,7 +56,8 @@ public:
       case builtin_variable::none: {
          const unsigned first =
             input.qualifiers.component / (bit_size(input.type->base) == 64 ? 2 : 1);
-         return attributes[input.id][std::min(first + component, 3U)];
+         const components &channels = attributes[input.id];
+         return channels[std::min(first + component, channels.size() - 1)];
       }
       case builtin_variable::vertex_index:
       case builtin_variable::vertex_id: return build.add(input_register(vertex_id), base_vertex);
@@ -137,8 +138,14 @@ private:
       if (input.declared_at.is_known())
          location = input.declared_at;
       const std::vector<vertex_attribute> &given = *state.vertex_attributes;
-      const auto attribute =
-         std::ranges::find(given, uint32_t(input.qualifiers.location), &vertex_attribute::location);
+      const auto find_at = [&](uint32_t place) {
+         return std::ranges::find(given, place, &vertex_attribute::location);
+      };
+      auto attribute = find_at(input.qualifiers.location);
+      // The third and fourth channels of 64 bits are at the next location.
+      const bool is_second_half = attribute == given.end() && bit_size(input.type->base) == 64;
+      if (is_second_half)
+         attribute = find_at(input.qualifiers.location - 1);
       if (attribute == given.end())
          log.fatal(location, "the pipeline has no vertex attribute at location {}",
                    input.qualifiers.location);
@@ -148,8 +155,9 @@ private:
          log.fatal(location, "the pipeline has no vertex binding {}", attribute->binding);
       if (binding->binding >= vertex_bindings)
          refuse(fmt::format("a vertex binding past {}", vertex_bindings - 1));
-      return fetch_attribute(*this, *attribute, *binding, element_index(*binding),
-                             input.type->base);
+      const components channels =
+         fetch_attribute(*this, *attribute, *binding, element_index(*binding), input.type->base);
+      return is_second_half ? components{channels[2], channels[3]} : channels;
    }
 
    void set_parameter(varying_kind kind, uint32_t index, unsigned component, llvm_value value)

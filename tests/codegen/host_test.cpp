@@ -1,0 +1,135 @@
+// No GPU runs the emitter's code in these tests, but this processor does.
+#include "codegen/host_target.h"
+#include "codegen/operation_shaders.h"
+#include "compiler/llvm/emit.h"
+#include "random/buffers.h"
+#include "random/generator.h"
+#include "support/files.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace tepui::test {
+namespace {
+
+std::vector<ir_scalar> edge_values(base_type base)
+{
+   if (base == base_type::boolean)
+      return {0, 1};
+   const ir_scalar all = scalar_mask(base);
+   if (!is_float(base))
+      return {0,       1,  2, 7, 33, 100, 0x5a3c96e1d2b4f078 & all, all >> 1, all ^ all >> 1,
+              all - 6, all};
+   std::vector<ir_scalar> values = {3}; // a denormal
+   for (const double value : {0.0, 0.3, 0.5, 1.0, 2.5, 3.5, 127.9, 60000.0, -0.75, -1.5, -100.25,
+                              double(INFINITY), double(NAN)})
+      values.push_back(from_double(value, base));
+   return values;
+}
+
+/// Rows that pair each edge value of the first operand with each of the second.
+std::vector<ir_scalar> input_rows(const operation_shader &one, uint32_t count)
+{
+   std::vector<ir_scalar> cells(count * operation_shader::row_cells);
+   for (size_t operand = 0; operand < one.operands.size(); operand++) {
+      const std::vector<ir_scalar> values = edge_values(one.operands[operand]->base);
+      for (uint32_t row = 0; row < count; row++) {
+         const size_t choice = operand == 0 ? row % 14 : row / 14 + (operand - 1) * row;
+         for (unsigned i = 0; i < 4; i++)
+            cells[row * operation_shader::row_cells + 4 * operand + i] =
+               values[(choice + 5 * i) % values.size()];
+      }
+   }
+   return cells;
+}
+
+bool is_defined(const operation_shader &one, ir_scalar first, ir_scalar second)
+{
+   const double value = to_double(first, one.base);
+   switch (one.op) {
+   case opcode::divide:
+   case opcode::remainder: return is_float(one.base) || second != 0;
+   case opcode::frexp_significand:
+   case opcode::frexp_exponent: return std::isfinite(value);
+   case opcode::convert:
+      return !is_float(one.base) || !one.result->is_integer() ||
+             (std::isfinite(value) && to_double(from_double(value, one.result->base),
+                                                one.result->base) == std::trunc(value));
+   default: return true;
+   }
+}
+
+bool agree(const operation_shader &one, ir_scalar expected, ir_scalar actual)
+{
+   if (expected == actual || !one.result->is_float())
+      return expected == actual;
+   const base_type base = one.result->base;
+   const bool is_approximate = one.op >= opcode::inverse_sqrt && one.op <= opcode::cos;
+   return (std::isnan(to_double(expected, base)) && std::isnan(to_double(actual, base))) ||
+          (is_approximate && std::max(expected, actual) - std::min(expected, actual) <= 2);
+}
+
+interpreter_resources bind(std::vector<ir_scalar> &cells)
+{
+   return {.buffers = {{0, 0, std::as_writable_bytes(std::span(cells))}}};
+}
+
+void expect_same_results(const operation_shader &one)
+{
+   constexpr uint32_t rows = 14 * 14;
+   std::vector<ir_scalar> expected = input_rows(one, rows);
+   std::vector<ir_scalar> actual = expected;
+   test_compile work(one.build());
+   interpret_compute(work.shader, bind(expected), {rows, 1, 1});
+   work.lower({.expanded_operations = operations_to_expand()});
+   run_on_host(work.shader, bind(actual), rows, work.log);
+
+   for (size_t cell = 0; cell < expected.size(); cell++) {
+      if (cell % operation_shader::row_cells < operation_shader::result_cell)
+         continue;
+      const ir_scalar *operands = &expected[cell - operation_shader::result_cell];
+      if (is_defined(one, operands[0], operands[4]) && !agree(one, expected[cell], actual[cell]))
+         FAIL() << one.name() << std::hex << ": " << operands[0] << ", " << operands[4] << " gives "
+                << actual[cell] << ", not " << expected[cell];
+   }
+}
+
+TEST(emitter_on_host, computes_each_operation_as_the_interpreter_does)
+{
+   const auto expanded = operations_to_expand();
+   for (const operation_shader &one : operation_shaders()) {
+      const bool is_integer_remainder = one.op == opcode::remainder && !is_float(one.base);
+      if (one.op < opcode::subgroup_elect && (!expanded[size_t(one.op)] || is_integer_remainder))
+         expect_same_results(one);
+   }
+}
+
+void expect_same_buffers(const std::string &source, bool optimizes)
+{
+   test_compile work(source);
+   shader_buffers expected;
+   shader_buffers actual;
+   interpret_compute(work.shader, expected.resources());
+   work.lower({.expanded_operations = operations_to_expand()}, optimizes);
+   run_on_host(work.shader, actual.resources(), 1, work.log);
+   EXPECT_EQ(actual.difference_from(expected), "") << source;
+}
+
+TEST(emitter_on_host, runs_random_shaders_as_the_interpreter_does)
+{
+   for (uint32_t seed = 0; seed < 40; seed++)
+      expect_same_buffers(render_shader(generate_program(seed, default_program_size)), seed % 2);
+}
+
+/// What random shaders do not have. The buffers are theirs.
+TEST(emitter_on_host, runs_the_written_shaders_as_the_interpreter_does)
+{
+   for (const std::string &path : files_in("tests/codegen/host")) {
+      expect_same_buffers(read_file(path), false);
+      expect_same_buffers(read_file(path), true);
+   }
+}
+
+} // namespace
+} // namespace tepui::test

@@ -1,0 +1,13 @@
+# Apart from the unit tests, since these link LLVM.
+codegen_tests = executable(
+  'codegen-tests',
+  'host_target.cpp',
+  'host_test.cpp',
+  'isa_test.cpp',
+  'operation_shaders.cpp',
+  '../support/files.cpp',
+  link_with: [test_support, emitter_library, codegen_module, random_generator],
+  include_directories: '..',
+  dependencies: [core, gtest, llvm],
+)
+test('codegen', codegen_tests, protocol: 'gtest', timeout: 900)

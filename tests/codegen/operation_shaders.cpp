@@ -1,0 +1,172 @@
+#include "codegen/operation_shaders.h"
+
+#include "compiler/glsl/linker.h"
+#include "compiler/ir/builder.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/specialize.h"
+
+namespace tepui::test {
+namespace {
+
+bool is_in_domain(base_type base, uint8_t allowed)
+{
+   return allowed & (base == base_type::boolean ? domain::booleans
+                     : is_float(base)           ? domain::floats
+                     : is_signed(base)          ? domain::signed_integers
+                                                : domain::unsigned_integers);
+}
+
+/// Null for the rules that depend on the opcode.
+const ir_type *type_by_rule(type_rule rule, base_type base, unsigned rows)
+{
+   switch (rule) {
+   case type_rule::T: return vector_type(base, rows);
+   case type_rule::S: return scalar_type(base);
+   case type_rule::B: return vector_type(base_type::boolean, rows);
+   case type_rule::I:
+   case type_rule::N: return vector_type(base_type::int32, rows);
+   case type_rule::n:
+   case type_rule::u: return scalar_type(base_type::uint32);
+   case type_rule::b: return scalar_type(base_type::boolean);
+   case type_rule::vec2: return vector_type(base_type::float32, 2);
+   case type_rule::vec4: return vector_type(base_type::float32, 4);
+   case type_rule::uvec4: return vector_type(base_type::uint32, 4);
+   default: return nullptr;
+   }
+}
+
+void add_shaders(std::vector<operation_shader> &shaders, opcode op, base_type base)
+{
+   const opcode_info &about = info(op);
+   const unsigned rows = op == opcode::cross ? 3 : op >= opcode::subgroup_elect ? 1 : 2;
+   operation_shader one{op, base, type_by_rule(about.types[0], base, rows), {}};
+   bool is_generic = about.types[0] == type_rule::T;
+   for (const type_rule rule : std::span(about.types).subspan(1, about.operand_count())) {
+      one.operands.push_back(type_by_rule(rule, base, rows));
+      is_generic |= rule == type_rule::T;
+   }
+   if (!one.result || !is_in_domain(base, about.domain) ||
+       (!is_generic && base != base_type::uint32))
+      return;
+   if (about.payload == payload_kind::number)
+      one.payload.number = 3;
+   if (about.payload == payload_kind::reduction)
+      one.payload.reduction = {base == base_type::boolean ? opcode::logical_and : opcode::min, 0};
+   shaders.push_back(one);
+}
+
+base_type bits_of(base_type base)
+{
+   return base == base_type::boolean ? base : integer_base(bit_size(base), false);
+}
+
+ir_shader parse_compute_shader(const std::string &source, diagnostics &log)
+{
+   const glsl::preprocessor_options options{.stage = shader_stage::compute};
+   glsl::preprocessor tokens("test.comp", source, options, log);
+   std::vector<glsl::unit> units;
+   units.push_back(glsl::parse(tokens, {}, log));
+   if (log.has_errors())
+      throw std::runtime_error(log.render());
+   glsl::linked_stage linked = glsl::link_stage(std::move(units), log);
+   glsl::link_program({&linked, 1}, {}, log);
+   specialize(linked.shader, {}, log);
+   return std::move(linked.shader);
+}
+
+} // namespace
+
+std::string operation_shader::name() const
+{
+   return fmt::format("{} of {} to {}", info(op).name, name_of(base), type_name(result));
+}
+
+ir_shader operation_shader::build() const
+{
+   ir_shader shader(shader_stage::compute);
+   for (uint32_t &size : shader.modes.workgroup_size)
+      size = 1;
+   const ir_member members[] = {
+      {"cells", shader.types.array(scalar_type(base_type::uint64), 0), {}}};
+   const ir_layout *layout =
+      shader.types.layout(shader.types.structure("Data", members), block_packing::std430, false);
+   ir_variable *data = shader.create_variable(
+      variable_mode::storage_buffer,
+      shader.types.block("Data", members, block_packing::std430, layout), "data");
+   data->binding = 0;
+   ir_variable *id =
+      shader.create_variable(variable_mode::input, vector_type(base_type::uint32, 3), "id");
+   id->qualifiers.builtin = builtin_variable::global_invocation_id;
+   shader.entry = shader.create_function("main", &void_type);
+   shader.entry->is_defined = true;
+
+   ir_builder make(shader, {&shader.entry->body});
+   const auto cell = [&](unsigned index) {
+      ir_expression *row = make.operation(
+         opcode::multiply, {make.component(make.variable(id), 0), make.uint_constant(row_cells)});
+      return make.index(make.member(make.variable(data), 0),
+                        make.operation(opcode::add, {row, make.uint_constant(index)}));
+   };
+   std::vector<ir_expression *> values;
+   for (const ir_type *type : operands) {
+      std::vector<ir_expression *> parts;
+      for (unsigned i = 0; i < type->rows; i++)
+         parts.push_back(make.convert(make.read(cell(4 * values.size() + i)), bits_of(type->base)));
+      values.push_back(
+         make.bitcast(make.construct(with_base(type, bits_of(type->base)), parts), type));
+   }
+   make.is_precise = true;
+   const ir_reusable value = make.reuse(make.bitcast(make.operation(op, result, values, payload),
+                                                     with_base(result, bits_of(result->base))));
+   make.is_precise = false;
+   for (unsigned i = 0; i < result->rows; i++)
+      make.assign(cell(result_cell + i), make.convert(make.component(value, i), base_type::uint64));
+   return shader;
+}
+
+std::vector<operation_shader> operation_shaders()
+{
+   std::vector<operation_shader> shaders;
+   for (auto base = base_type::boolean; base <= base_type::float64;
+        base = base_type(unsigned(base) + 1)) {
+      for (unsigned index = 0; index < opcode_count; index++) {
+         const auto op = opcode(index);
+         if ((op >= opcode::quantize_to_half && op <= opcode::face_forward) ||
+             (op >= opcode::subgroup_elect && op <= opcode::quad_swap))
+            add_shaders(shaders, op, base);
+      }
+      for (auto to = base_type::boolean; to <= base_type::float64;
+           to = base_type(unsigned(to) + 1)) {
+         if (to != base)
+            shaders.push_back({opcode::convert, base, vector_type(to, 2), {vector_type(base, 2)}});
+      }
+      if (base == base_type::boolean || bit_size(base) == 64)
+         continue;
+      const ir_type *wide = scalar_type(integer_base(2 * bit_size(base), false));
+      shaders.push_back({opcode::bitcast, base, wide, {vector_type(base, 2)}});
+      shaders.push_back({opcode::bitcast, wide->base, vector_type(base, 2), {wide}});
+   }
+   return shaders;
+}
+
+test_compile::test_compile(ir_shader given) : shader(std::move(given))
+{
+   const ir_shader *stages[] = {&shader};
+   complete_pipeline_state(state, stages);
+}
+
+test_compile::test_compile(const std::string &source) : shader(parse_compute_shader(source, log))
+{
+   const ir_shader *stages[] = {&shader};
+   complete_pipeline_state(state, stages);
+}
+
+void test_compile::lower(const lowering_options &options, bool optimizes)
+{
+   ir_shader *stages[] = {&shader};
+   prepare_for_target(stages, options, optimizes, log);
+   if (log.has_errors())
+      throw compile_abandoned{};
+}
+
+} // namespace tepui::test

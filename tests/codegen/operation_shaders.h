@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compiler/passes/lowering.h"
+#include "compiler/targets/pipeline_state.h"
+#include "util/diagnostics.h"
+#include "util/source_map.h"
+
+namespace tepui::test {
+
+/// A compute shader of one precise operation. Each workgroup has a row of 64-bit cells in binding
+/// 0: four for each operand's components, and then four for the result's.
+struct operation_shader {
+   static constexpr unsigned result_cell = 16;
+   static constexpr unsigned row_cells = 20;
+
+   opcode op;
+   /// What T stands for, or what is converted.
+   base_type base;
+   const ir_type *result;
+   std::vector<const ir_type *> operands;
+   ir_payload payload{};
+
+   std::string name() const;
+   ir_shader build() const;
+};
+
+/// Every arithmetic and subgroup operation on every type that it takes, and every conversion.
+std::vector<operation_shader> operation_shaders();
+
+/// What it takes to bring one shader to a target.
+struct test_compile {
+   explicit test_compile(ir_shader given);
+   /// A compute shader in GLSL. Throws if it has errors.
+   explicit test_compile(const std::string &source);
+
+   void lower(const lowering_options &options, bool optimizes = false);
+
+   source_map sources;
+   diagnostics log{sources};
+   ir_shader shader;
+   pipeline_state state;
+};
+
+} // namespace tepui::test
