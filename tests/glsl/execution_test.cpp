@@ -1,11 +1,8 @@
-#include "compiler/glsl/linker.h"
-#include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
 #include "compiler/spirv/writer.h"
+#include "support/compilation.h"
 #include "support/files.h"
 #include "support/vulkan_runner.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
 
 #include <gtest/gtest.h>
 
@@ -27,65 +24,25 @@ struct stage_source {
    std::string text;
 };
 
-/// Vulkan shaders, linked and taken through the passes of a level. Any message throws.
-class built_program {
-public:
-   built_program(std::span<const stage_source> texts, pass_level level)
-   {
-      for (const auto &[stage, text] : texts) {
-         const glsl::preprocessor_options options{.stage = stage};
-         glsl::preprocessor tokens("test", text, options, log);
-         std::vector<glsl::unit> units;
-         units.push_back(glsl::parse(tokens, {.assigns_locations = true}, log));
-         check();
-         stages.push_back(glsl::link_stage(std::move(units), log));
-      }
-      check();
-      glsl::link_program(stages, {.assigns_locations = true}, log);
-      check();
-      run_passes(level);
-      check();
+std::vector<ir_shader> build_stages(test::compilation &compiler,
+                                    std::span<const stage_source> sources, pass_level level)
+{
+   std::vector<ir_shader> shaders;
+   std::vector<ir_shader *> pipeline;
+   shaders.reserve(sources.size());
+   for (const auto &[stage, text] : sources)
+      pipeline.push_back(&shaders.emplace_back(compiler.glsl(stage, text)));
+   for (ir_shader &shader : shaders) {
+      if (level == pass_level::as_parsed)
+         prepare_for_spirv(shader);
+      else if (level == pass_level::optimized)
+         compiler.optimize(shader);
    }
-
-   std::vector<uint32_t> spirv()
-   {
-      std::vector<uint32_t> words = write_spirv(stages[0].shader, {.version = 0x10500}, log);
-      check();
-      return words;
-   }
-
-   std::vector<glsl::linked_stage> stages;
-
-private:
-   void run_passes(pass_level level)
-   {
-      std::vector<ir_shader *> shaders;
-      for (glsl::linked_stage &stage : stages) {
-         if (level == pass_level::as_parsed)
-            prepare_for_spirv(stage.shader);
-         else if (level == pass_level::optimized)
-            optimize_for_spirv(stage.shader, log);
-         else
-            specialize(stage.shader, {}, log);
-         shaders.push_back(&stage.shader);
-      }
-      if (level >= pass_level::lowered)
-         prepare_for_target(shaders, {}, level == pass_level::lowered_and_optimized, log);
-   }
-
-   void check() const
-   {
-      if (!log.messages().empty())
-         throw std::runtime_error(log.render());
-      for (const glsl::linked_stage &stage : stages) {
-         if (const std::string fault = validate(stage.shader); !fault.empty())
-            throw std::runtime_error(fault);
-      }
-   }
-
-   source_map sources;
-   diagnostics log{sources};
-};
+   if (level >= pass_level::lowered)
+      compiler.lower(pipeline, level == pass_level::lowered_and_optimized);
+   EXPECT_EQ(compiler.log.render(), "");
+   return shaders;
+}
 
 /// What every program starts with, after its own `#extension` lines. `n[i]` is `i`, but not to the
 /// compiler, and `put` appends each component of a value to the results.
@@ -131,14 +88,15 @@ void check_program(const std::string &text, const std::vector<float> &expected,
                                                        text.substr(body)};
    for (const pass_level level : pass_levels) {
       SCOPED_TRACE(fmt::format("level {}", unsigned(level)));
-      built_program program({&source, 1}, level);
-      const ir_shader &shader = program.stages[0].shader;
+      test::compilation compiler;
+      ir_shader shader = std::move(build_stages(compiler, {&source, 1}, level)[0]);
       EXPECT_EQ(results_of([&](const auto &memory) { interpret_compute(shader, memory); }),
                 expected);
       test::vulkan_runner *driver = uses_driver ? test::vulkan_runner::lavapipe() : nullptr;
       if (driver && level == pass_level::as_parsed) {
-         EXPECT_EQ(results_of([&](const auto &memory) { driver->run(program.spirv(), memory); }),
-                   expected)
+         const std::vector<uint32_t> module =
+            write_spirv(shader, {.version = 0x10500}, compiler.log);
+         EXPECT_EQ(results_of([&](const auto &memory) { driver->run(module, memory); }), expected)
             << "on lavapipe";
       }
    }
@@ -230,7 +188,8 @@ public:
    /// Gives the number of draws, each of which must give white.
    unsigned run(pass_level level)
    {
-      const built_program program(sources, level);
+      test::compilation compiler;
+      const std::vector<ir_shader> program = build_stages(compiler, sources, level);
       unsigned draws = 0;
       for (const std::string &command : commands) {
          std::istringstream words(command);
@@ -262,6 +221,8 @@ private:
    {
       if (line.starts_with("#version"))
          return "#version 450";
+      if (line.starts_with("in ") || line.starts_with("out "))
+         return "layout(location = 0) " + line;
       if (!line.starts_with("uniform "))
          return line;
       const uint32_t binding = next_binding++;
@@ -282,15 +243,15 @@ private:
             type[0] == 'i' ? uint32_t(int32_t(number)) : std::bit_cast<uint32_t>(number);
    }
 
-   std::vector<uint32_t> draw(const built_program &program)
+   std::vector<uint32_t> draw(std::span<const ir_shader> program)
    {
       interpreter_resources resources;
       for (auto &[binding, words] : buffers)
          resources.buffers.push_back({0, binding, std::as_writable_bytes(std::span(words))});
       interpreter_interface passed{.words = std::vector<uint32_t>(4)};
-      for (const glsl::linked_stage &stage : program.stages) {
+      for (const ir_shader &stage : program) {
          const std::vector quad(4, passed);
-         passed = {interpret_invocations(stage.shader, resources, quad)[0].words};
+         passed = {interpret_invocations(stage, resources, quad)[0].words};
       }
       return passed.words;
    }
