@@ -1,6 +1,7 @@
 // Runs the files in text/, which docs/passes.md describes. Each case is compared with its expected
 // text, and executed before and after, so that a wrong expectation cannot pass either.
 
+#include "../support/compilation.h"
 #include "../support/files.h"
 #include "compiler/ir/interpreter.h"
 #include "compiler/ir/text.h"
@@ -18,8 +19,6 @@
 #include "compiler/passes/split_aggregates.h"
 #include "compiler/passes/tag_precise.h"
 #include "compiler/passes/unroll_loops.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
 
 #include <gtest/gtest.h>
 
@@ -36,9 +35,8 @@ namespace {
 template <inlining_options::policy Callees>
 bool inline_by_policy(ir_shader &shader)
 {
-   source_map sources;
-   diagnostics log(sources);
-   return inline_functions(shader, {.callees = Callees}, log);
+   test::compilation compiled;
+   return inline_functions(shader, {.callees = Callees}, compiled.log);
 }
 
 bool unroll_short_loops(ir_shader &shader)
@@ -115,7 +113,8 @@ std::string print_case(const ir_shader &shader, const std::string &preamble)
 }
 
 /// The outputs and the buffer after each of many quads. Locations 0 and 1 hold small whole floats,
-/// so that no rewrite changes how anything rounds, and location 2 integers from 0 to 3.
+/// so that no rewrite changes how anything rounds, and location 2 integers from 0 to 3, which
+/// differ within a quad so that stores by them do not race.
 std::vector<float> execute_case(const ir_shader &shader)
 {
    std::minstd_rand random(1); // NOLINT(cert-msc51-cpp): both runs need the same inputs.
@@ -125,9 +124,11 @@ std::vector<float> execute_case(const ir_shader &shader)
       std::vector<float> buffer(16);
       std::ranges::generate(buffer, small_float);
       interpreter_interface inputs[4];
-      for (interpreter_interface &input : inputs) {
-         for (unsigned i = 0; i < 12; i++)
-            input.words.push_back(i < 8 ? std::bit_cast<uint32_t>(small_float()) : random() % 4);
+      for (unsigned lane = 0; lane < 4; lane++) {
+         for (unsigned i = 0; i < 8; i++)
+            inputs[lane].words.push_back(std::bit_cast<uint32_t>(small_float()));
+         for (unsigned i = 0; i < 4; i++)
+            inputs[lane].words.push_back((lane + i * quad) % 4);
       }
       const interpreter_resources resources{
          .buffers = {{.bytes = std::as_writable_bytes(std::span(buffer))}}};
@@ -146,28 +147,23 @@ class pass_text : public testing::TestWithParam<text_case> {};
 TEST_P(pass_text, gives_the_expected_text_and_the_same_results)
 {
    const text_case &tested = GetParam();
-   source_map sources;
-   diagnostics log(sources);
-   std::optional<ir_shader> shader;
-   ASSERT_NO_THROW(shader = parse_ir(tested.name, tested.preamble + tested.before, log))
-      << log.render();
-   ASSERT_EQ(validate(*shader), "");
-   const std::string before = print_case(*shader, tested.preamble);
-   const std::vector<float> results = execute_case(*shader);
+   ir_shader shader = test::compilation().ir(tested.preamble + tested.before);
+   const std::string before = print_case(shader, tested.preamble);
+   const std::vector<float> results = execute_case(shader);
 
    std::istringstream names(tested.passes);
    for (std::string name; names >> name;) {
-      const std::string previous = print_ir(*shader);
-      const bool progress = passes_by_name.at(name)(*shader);
-      ASSERT_EQ(validate(*shader), "") << name;
-      EXPECT_TRUE(progress || print_ir(*shader) == previous) << name << " reported no progress";
+      const std::string previous = print_ir(shader);
+      const bool progress = passes_by_name.at(name)(shader);
+      ASSERT_EQ(validate(shader), "") << name;
+      EXPECT_TRUE(progress || print_ir(shader) == previous) << name << " reported no progress";
    }
 
-   const std::string after = print_case(*shader, tested.preamble);
+   const std::string after = print_case(shader, tested.preamble);
    EXPECT_TRUE(after == (tested.after == "unchanged\n" ? before : tested.after))
       << "=== " << tested.name << " gave\n"
       << (after == before ? "unchanged\n" : after) << "=== end";
-   EXPECT_EQ(execute_case(*shader), results);
+   EXPECT_EQ(execute_case(shader), results);
 }
 
 INSTANTIATE_TEST_SUITE_P(passes, pass_text, testing::ValuesIn(read_text_cases()),

@@ -1,7 +1,8 @@
 // RULE(pattern, replacement, what `a` may be, exactness), tried in order.
 //
 // `a` to `d` match any value, `k` and `l` any constant, and a number that constant in every
-// component; `ones` has every bit set. A commutative operation matches either way round.
+// component; `ones` has every bit set. A commutative operation matches either way round,
+// but an inner one keeps the first way that fits it.
 //
 // An `inexact` rule may change how a float rounds, or what becomes of a NaN, an infinity or the
 // sign of zero. It never touches a precise operation. On integers every rule is exact.
@@ -31,6 +32,7 @@ RULE("subtract(subtract(a, k), l)",     "subtract(a, add(k, l))",    numbers,  i
 RULE("subtract(k, add(a, l))",          "subtract(subtract(k, l), a)", numbers, inexact)
 RULE("subtract(k, subtract(l, a))",     "add(a, subtract(k, l))",    numbers,  inexact)
 RULE("subtract(add(a, b), b)",          "a",                         integers, exact)
+RULE("subtract(add(a, b), a)",          "b",                         integers, exact)
 RULE("subtract(a, floor(a))",           "fract(a)",                  floats,   inexact)
 
 RULE("multiply(a, 1)",                  "a",                         numbers,  inexact)

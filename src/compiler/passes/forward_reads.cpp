@@ -96,22 +96,7 @@ void read_forwarder::rewrite(ir_expression *&node, unsigned depth)
 void read_forwarder::rewrite_indices(ir_expression &path, unsigned depth)
 {
    for_each_path_value(path, [&](ir_expression *&value) { rewrite(value, depth + 1); });
-   for (ir_expression *step = &path; step->op == opcode::member || step->op == opcode::index;
-        step = step->operand(0))
-      keep_in_bounds(*step);
-}
-
-/// Code that never runs may have an index that turns out to be a constant out of bounds, which
-/// SPIR-V and code generators do not accept. Arrays in buffers are often declared too short.
-void read_forwarder::keep_in_bounds(ir_expression &node)
-{
-   if (node.op != opcode::index || !node.operand(1)->is_constant())
-      return;
-   const ir_type &type = *node.operand(0)->type;
-   if (node.operand(1)->values()[0] < type.part_count() || type.length_constant ||
-       type.is_unsized_array() || (type.is_array() && layout_at(*node.operand(0))))
-      return;
-   replace(node.operands()[1], builder.int_constant(int32_t(type.part_count() - 1)));
+   progress |= keep_path_in_bounds(builder, path);
 }
 
 /// Rewrites what is not a path with constant indices. What is, it locates and leaves to its caller,
@@ -127,7 +112,7 @@ variable_part read_forwarder::rewrite_access(ir_expression *&node, unsigned dept
 
    if (node->op == opcode::index) {
       rewrite(node->operands()[1], depth + 1);
-      keep_in_bounds(*node);
+      progress |= keep_in_bounds(builder, *node);
    }
    ir_expression *&base = node->operands()[0];
    const variable_part whole = rewrite_access(base, depth + 1);

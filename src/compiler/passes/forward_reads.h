@@ -21,7 +21,6 @@ private:
    void rewrite(ir_expression *&node, unsigned depth);
    void rewrite_indices(ir_expression &path, unsigned depth);
    variable_part rewrite_access(ir_expression *&node, unsigned depth);
-   void keep_in_bounds(ir_expression &node);
    void replace(ir_expression *&node, ir_expression *replacement);
 
    // These return null where nothing better is known.

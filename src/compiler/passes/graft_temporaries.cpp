@@ -82,13 +82,17 @@ private:
          result.is_changed |= found.is_changed;
       };
       for (unsigned i = 0; i < node->operand_count; i++) {
-         if (names_place(*node, i))
+         if (names_place(*node, i)) {
             for_each_path_value(*node->operand(i), rewrite_operand);
-         else
+            keep_path_in_bounds(builder, *node->operand(i));
+         } else {
             rewrite_operand(node->operands()[i]);
+         }
       }
-      if (result.is_changed)
+      if (result.is_changed) {
+         keep_in_bounds(builder, *node);
          node = simplify(builder, node);
+      }
       return result;
    }
 
@@ -98,6 +102,7 @@ private:
       const ir_variable *temporary = defined_temporary(assign);
       if (!temporary) {
          for_each_path_value(*assign.target, [&](ir_expression *&index) { rewrite(index, 1); });
+         keep_path_in_bounds(builder, *assign.target);
          last_store = now;
          return;
       }

@@ -253,13 +253,12 @@ private:
    // Control flow
 
    /// Visits one of several paths, and leaves what it wrote for the join that it leads to.
-   bool visit_scope(ir_list &list, ir_loop *exit_condition_of = nullptr)
+   template <typename Visit>
+   bool visit_path(Visit &&visit_statements)
    {
       const value_traces::scope opened = traces.open_scope();
       is_reachable = true;
-      visit(list);
-      if (exit_condition_of)
-         visit_exit_condition(*exit_condition_of);
+      visit_statements();
       traces.close_scope(opened);
       if (!is_reachable)
          traces.defer(opened);
@@ -280,12 +279,39 @@ private:
       }
    }
 
+   /// Only of a temporary: for a variable, the record would count as a write.
+   void assume(const ir_expression &condition, bool value)
+   {
+      static constexpr ir_scalar booleans[] = {0, 1};
+      if (condition.op == opcode::logical_not) {
+         assume(*condition.operand(0), !value);
+      } else if (condition.op == (value ? opcode::logical_and : opcode::logical_or)) {
+         assume(*condition.operand(0), value);
+         assume(*condition.operand(1), value);
+      } else if (condition.op == opcode::variable &&
+                 condition.variable()->mode == variable_mode::temporary) {
+         traces.tick();
+         traces.write(*condition.variable(), 0, 1, {.constants = &booleans[value]});
+      }
+   }
+
+   bool visit_arm(ir_if &branch, bool is_then)
+   {
+      return visit_path([&] {
+         assume(*branch.condition, is_then);
+         visit(is_then ? branch.then_body : branch.else_body);
+      });
+   }
+
    void visit_if(ir_if &branch)
    {
       const value_traces::scope before = traces.open_scope();
-      const bool then_goes_on = visit_scope(branch.then_body);
-      is_reachable = visit_scope(branch.else_body) || then_goes_on;
+      const bool then_goes_on = visit_arm(branch, true);
+      const bool else_goes_on = visit_arm(branch, false);
       traces.join(before);
+      is_reachable = then_goes_on || else_goes_on;
+      if (then_goes_on != else_goes_on)
+         assume(*branch.condition, then_goes_on);
    }
 
    uint32_t open_target(const ir_statement &statement)
@@ -309,7 +335,7 @@ private:
       bool has_default = false;
       for (ir_case &label : choice.cases) {
          const value_traces::scope before = traces.open_scope();
-         visit_scope(label.body);
+         visit_path([&] { visit(label.body); });
          traces.join(before);
          has_default |= label.is_default;
       }
@@ -333,8 +359,11 @@ private:
       // That holds for the continuing part and for what follows, too.
       const uint32_t first_deferred = open_target(loop);
       const value_traces::scope head = traces.open_scope();
-      visit_scope(loop.body);
-      visit_scope(loop.continuing, &loop);
+      visit_path([&] { visit(loop.body); });
+      visit_path([&] {
+         visit(loop.continuing);
+         visit_exit_condition(loop);
+      });
       traces.join(head);
       is_reachable = close_target(first_deferred) || loop.exit_condition;
    }

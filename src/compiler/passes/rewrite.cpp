@@ -91,6 +91,27 @@ unsigned cut_deep_tree(ir_builder &builder, ir_expression &tree)
    return deepest + 1;
 }
 
+bool keep_in_bounds(ir_builder &builder, ir_expression &node)
+{
+   if (node.op != opcode::index || !node.operand(1)->is_constant())
+      return false;
+   // Arrays in buffers are often declared too short.
+   const ir_type &type = *node.operand(0)->type;
+   if (node.operand(1)->values()[0] < type.part_count() || type.length_constant ||
+       type.is_unsized_array() || (type.is_array() && layout_at(*node.operand(0))))
+      return false;
+   node.operands()[1] = builder.int_constant(int32_t(type.part_count() - 1));
+   return true;
+}
+
+bool keep_path_in_bounds(ir_builder &builder, ir_expression &path)
+{
+   if (path.operand_count == 0 || !path.has(property::path_step))
+      return false;
+   const bool is_changed = keep_in_bounds(builder, path);
+   return keep_path_in_bounds(builder, *path.operand(0)) || is_changed;
+}
+
 void retarget_breaks(const ir_list &list, const ir_statement &from, ir_statement &to)
 {
    walk_statements(list, [&](ir_statement &statement) {

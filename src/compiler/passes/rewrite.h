@@ -58,6 +58,12 @@ constexpr unsigned rewriting_depth = 64;
 /// Returns the depth that is left.
 unsigned cut_deep_tree(ir_builder &builder, ir_expression &tree);
 
+/// Code that never runs may have an index that turns out to be a constant out of bounds, which
+/// SPIR-V and code generators do not accept. These clamp it, in one node or along a path, and
+/// return whether they did.
+bool keep_in_bounds(ir_builder &builder, ir_expression &node);
+bool keep_path_in_bounds(ir_builder &builder, ir_expression &path);
+
 /// Makes every break of `from` within the list a break of `to`.
 void retarget_breaks(const ir_list &list, const ir_statement &from, ir_statement &to);
 

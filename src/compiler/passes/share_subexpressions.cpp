@@ -150,16 +150,21 @@ private:
    ir_variable *holder_of(uint32_t number)
    {
       site &first = sites[number];
+      const ir_expression &value = **first.slot;
+      if (!first.holder && value.op == opcode::variable &&
+          value.variable()->mode == variable_mode::temporary)
+         first.holder = value.variable();
       if (first.holder)
          return first.holder;
 
       builder.cursor = first.statement;
       builder.location = first.statement.before ? first.statement.before->location : location;
-      first.holder = builder.shader.create_variable(variable_mode::temporary, (*first.slot)->type);
+      first.holder = builder.shader.create_variable(variable_mode::temporary, value.type);
       ir_assign *definition = builder.assign(first.holder, *first.slot);
       *first.slot = builder.variable(first.holder);
       for (uint32_t within = first.first_within; within < number; within++) {
-         if (sites[within].statement.before == first.statement.before)
+         if (sites[within].statement.before == first.statement.before &&
+             sites[within].slot != first.slot)
             sites[within].statement.before = definition;
       }
       return first.holder;
@@ -202,8 +207,7 @@ private:
 
       // A fused node can never be moved into a temporary, so it is kept apart from those that can.
       const bool is_unique = node->has(property::statement) && !is_repeatable(*node);
-      const bool is_kept_apart = is_node_fused && is_worth_sharing(*node);
-      const uint32_t state = (is_unique ? ++now : last_write_seen_by(*node)) << 1 | is_kept_apart;
+      const uint32_t state = (is_unique ? ++now : last_write_seen_by(*node)) << 1 | is_node_fused;
       const uint32_t number =
          numbers.find_or_add(*node, std::span(operands).subspan(first_operand), state);
       if (number == sites.size()) {
@@ -237,6 +241,30 @@ private:
          progress = true;
       } else {
          share(value, number, false);
+      }
+   }
+
+   /// Until memory may change again, a load from the target gives the stored value.
+   void visit_store(ir_assign &store)
+   {
+      const uint32_t first_within = numbers.count();
+      visit_tree(store.value);
+      note_writes(store);
+      ir_expression *load = builder.node(opcode::load, store.target->type, {store.target});
+      const uint32_t number = number_tree(load, false);
+      sites[number] = {&store.value, current, first_within};
+   }
+
+   void visit_assign(ir_assign &assign)
+   {
+      if (ir_variable *temporary = defined_temporary(assign)) {
+         visit_definition(assign, *temporary, assign.value);
+      } else if (assign.write_mask == 0 && assign.target->is_in_memory()) {
+         visit_store(assign);
+      } else {
+         visit_tree(assign.value);
+         for_each_path_value(*assign.target, [&](ir_expression *&index) { visit_tree(index); });
+         note_writes(assign);
       }
    }
 
@@ -275,24 +303,19 @@ private:
       for (ir_statement &statement : list) {
          current = {&list, &statement};
          if (auto *assign = statement.as<ir_assign>()) {
-            if (ir_variable *temporary = defined_temporary(*assign)) {
-               visit_definition(statement, *temporary, assign->value);
-               continue;
-            }
-            visit_tree(assign->value);
-            for_each_path_value(*assign->target, [&](ir_expression *&index) { visit_tree(index); });
+            visit_assign(*assign);
          } else if (auto *effect = statement.as<ir_effect>()) {
             if (effect->result)
                visit_definition(statement, *effect->result, effect->operation);
             else
                visit_unused(*effect);
+            note_writes(*effect);
          } else if (auto *loop = statement.as<ir_loop>()) {
             visit_loop(*loop);
          } else {
             for_each_tree(statement, [&](ir_expression *&tree) { visit_tree(tree); });
             for_each_list(statement, [&](ir_list &inner) { visit(inner, nullptr); });
          }
-         note_writes(statement);
       }
 
       if (exit_condition_of && exit_condition_of->exit_condition) {
