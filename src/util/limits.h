@@ -15,6 +15,8 @@ constexpr uint32_t source_bytes = 32 << 20;
 /// The IR that a SPIR-V module may become, with its constants spelled out and its functions copied
 /// for their pointer arguments.
 constexpr uint32_t spirv_ir_bytes = 512 << 20;
+/// The words of its functions, with each copy counted.
+constexpr uint32_t spirv_code_words = source_bytes / 4;
 
 /// `@FILE` arguments in one command of tepuic, counting those within such files.
 constexpr uint32_t response_files = 1000;

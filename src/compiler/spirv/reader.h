@@ -11,6 +11,8 @@ struct spirv_reader_options {
    std::string_view entry_point;
    std::optional<shader_stage> stage;
    bool keeps_names = false;
+   /// Takes what GL_ARB_gl_spirv allows and Vulkan does not.
+   bool is_for_opengl = false;
 };
 
 struct spirv_input {

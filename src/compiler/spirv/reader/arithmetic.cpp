@@ -262,8 +262,9 @@ ir_expression *read_tabled(translator &reader, const spirv_operation &row, const
    ir_expression *result = reader.operation(row.op, nullptr, std::span(operands, count));
    if (!result)
       return nullptr;
-   return description.types[0] == type_rule::I ? convert(reader, result, type, false)
-                                               : reader.as_type(result, type);
+   const bool changes_width =
+      description.types[0] == type_rule::I && type->is_integer() && bit_size(type->base) != 32;
+   return changes_width ? convert(reader, result, type, false) : reader.as_type(result, type);
 }
 
 ir_expression *read_arithmetic(translator &reader, const instruction &code)

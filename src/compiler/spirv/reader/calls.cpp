@@ -18,9 +18,6 @@ namespace {
 
 using namespace spv;
 
-/// SPIR-V 1.6, 2.17.
-constexpr size_t parameter_limit = 255;
-
 /// A parameter of the IR function.
 struct passed_argument {
    variable_mode mode;
@@ -35,7 +32,7 @@ class call_reader {
 public:
    call_reader(translator &reader, const instruction &code)
       : reader(reader), builder(reader.builder), code(code),
-        parameters(parameters_of(reader.module, code[0])), models(parameters.size())
+        parameters(reader.module.parameters_of(code[0])), models(parameters.size())
    {
    }
 
@@ -237,18 +234,6 @@ private:
 };
 
 } // namespace
-
-std::vector<instruction> parameters_of(const module_index &module, uint32_t function)
-{
-   std::vector<instruction> parameters;
-   for (instruction code = module.definition(function, OpFunction);
-        code.op != OpLabel && code.op != OpFunctionEnd; code = module.at(code.end)) {
-      if (code.op == OpFunctionParameter)
-         parameters.push_back(code);
-      require(parameters.size() <= parameter_limit, "the function has more than 255 parameters");
-   }
-   return parameters;
-}
 
 void read_call(translator &reader, const instruction &code)
 {

@@ -10,9 +10,12 @@ namespace {
 
 using namespace spv;
 
-bool is_reference_type(const instruction &declaration)
+/// Only such a type can be named before it is defined. What it points to is read afterwards, so
+/// neither a cycle nor a long chain of structures is a problem.
+bool is_structure_reference(const module_index &module, const instruction &declaration)
 {
-   return declaration.op == OpTypePointer && declaration[0] == StorageClassPhysicalStorageBuffer;
+   return declaration.op == OpTypePointer && declaration[0] == StorageClassPhysicalStorageBuffer &&
+          module.is_global(declaration[1]) && module.definition(declaration[1]).op == OpTypeStruct;
 }
 
 /// The operation of an OpSpecConstantOp, as if it stood alone.
@@ -147,7 +150,7 @@ void declare_in_order(translator &reader, uint32_t wanted)
       const auto need = [&](uint32_t id) {
          const instruction needed = module.definition(id);
          if (needed.offset >= declaration.offset &&
-             !(module.is_global(id) && is_reference_type(needed)))
+             !(module.is_global(id) && is_structure_reference(module, needed)))
             fail("%{} is used before it is defined", id);
          if (is_unread(id))
             stack.push_back(id);
@@ -156,7 +159,7 @@ void declare_in_order(translator &reader, uint32_t wanted)
          need(declaration.type);
       if (declaration.op == OpSpecConstantOp)
          for_each_id_operand(specialized_operation(module, declaration), need);
-      else if (!is_reference_type(declaration))
+      else if (!is_structure_reference(module, declaration))
          for_each_id_operand(declaration, need);
       if (stack.size() == size)
          declare_one(reader, declaration);
@@ -181,7 +184,6 @@ void translator::declare(uint32_t id)
       known->open_references.pop_back();
       const instruction declaration = module.definition(type);
       module.position = declaration.offset;
-      require(module.is_global(declaration[1]), "the pointer does not point to a type");
       declare_in_order(*this, declaration[1]);
       module.position = declaration.offset;
       reference->element = type_of(declaration[1]);

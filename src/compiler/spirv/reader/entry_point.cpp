@@ -118,6 +118,7 @@ void read_execution_mode(translator &reader, const instruction &declaration)
    case ExecutionModeOutputPrimitivesEXT: modes.output_primitives = read_count(declaration); return;
    case ExecutionModeSignedZeroInfNanPreserve: reader.is_all_precise = true; return;
    // These say what the code shows, or ask for what the IR always does.
+   case ExecutionModeOriginLowerLeft:
    case ExecutionModeDepthReplacing:
    case ExecutionModeStencilRefReplacingEXT:
    case ExecutionModeRoundingModeRTE: return;
@@ -163,7 +164,8 @@ void declare_interface(translator &reader, const instruction &entry)
    if (module.entry_points.size() > 1)
       return;
    for (const uint32_t id : module.global_variables) {
-      if (module.find_decoration(id, DecorationBinding))
+      if (module.find_decoration(id, DecorationBinding) ||
+          module.definition(id)[0] == StorageClassUniformConstant)
          reader.lookup(id);
    }
    for (const uint32_t id : module.specialization_constants)
@@ -187,13 +189,14 @@ spirv_input read_module(module_index &module, const spirv_reader_options &option
 
    read_memory_model(module, shader.modes);
    translator reader(module, shader, sources);
+   reader.is_for_opengl = options.is_for_opengl;
    read_execution_modes(reader, entry);
    module.position = entry.offset;
-   check_modes(shader);
+   check_modes(shader, options.is_for_opengl);
    declare_interface(reader, entry);
    module.position = entry.offset;
    shader.entry = reader.read_entry_function(entry[1], name_of_entry(entry));
-   check_interface(module, shader, reader.variables);
+   check_interface(module, shader, reader.variables, options.is_for_opengl);
    return input;
 }
 

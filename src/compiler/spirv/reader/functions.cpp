@@ -125,12 +125,16 @@ public:
    void read(const function_instance &instance)
    {
       function = instance.function;
-      const function_extent &extent = module.functions[module.facts(instance.id).index];
+      const function_extent &extent = module.function(instance.id);
+      module.position = extent.offset;
+      words_read += extent.word_count;
+      require(words_read <= limits::spirv_code_words,
+              "the module grows too large as functions are copied for their pointer arguments");
       const uint32_t first_variable = reader.shader.variables.size();
       reader.instance++;
       reader.has_distant_use = false;
       graph.build(extent);
-      bind_parameters(module.at(extent.offset), instance.parameters);
+      bind_parameters(module.parameters_of(instance.id), instance.parameters);
       find_phis();
       for (reader.block = 0; reader.block < graph.blocks.size(); reader.block++)
          read_block(graph.blocks[reader.block]);
@@ -155,16 +159,16 @@ private:
       ir_expression *expression = nullptr;
    };
 
-   void bind_parameters(instruction code, std::span<ir_expression *const> models)
+   void bind_parameters(std::span<const instruction> parameters,
+                        std::span<ir_expression *const> models)
    {
-      for (size_t i = 0; i < models.size(); code = module.at(code.end)) {
-         if (code.op != OpFunctionParameter)
-            continue;
+      for (size_t i = 0; i < models.size(); i++) {
+         const instruction &code = parameters[i];
          const entity &type = reader.lookup(code.type);
          const bool is_place = type.kind == entity_kind::pointer_type || type.type->contains_opaque;
          entity &parameter = reader.entities[module.slot(code.result)];
          parameter.kind = is_place ? entity_kind::place : entity_kind::value;
-         parameter.expression = models[i++];
+         parameter.expression = models[i];
          parameter.type = parameter.expression->type;
          parameter.instance = reader.instance;
          parameter.depth = depth_of(*parameter.expression);
@@ -245,9 +249,10 @@ private:
       const std::array<uint32_t, 3> position = {file, line, column};
       if (position != last_position) {
          // Each position may copy the name.
-         constexpr size_t longest_name = 400;
-         const std::string_view name = module.definition(file, OpString).operands.string();
-         last_location = reader.sources.add_position(name.substr(0, longest_name), line, column);
+         constexpr size_t longest_name = 256;
+         const std::string_view name =
+            module.definition(file, OpString).operands.bytes().substr(0, longest_name);
+         last_location = reader.sources.add_position(name.substr(0, name.find('\0')), line, column);
          last_position = position;
       }
       builder.location = last_location;
@@ -268,9 +273,6 @@ private:
 
    void read_block(flow_block &block)
    {
-      words_read += block.extent.terminator - block.extent.label;
-      require(words_read < limits::source_bytes / 2,
-              "the module grows too large as functions are copied for their pointer arguments");
       builder.move_to_end(block.code);
       builder.location = reader.shader.location;
       instruction code = module.at(module.at(block.extent.label).end);
@@ -332,16 +334,8 @@ void initialize_globals(translator &reader, ir_function &entry)
    ir_builder &builder = reader.builder;
    builder.cursor = {&entry.body, entry.body.first()};
    builder.location = reader.shader.location;
-   bool has_shared = false;
-   for (const auto &[variable, initial] : reader.known->initializers) {
+   for (const auto &[variable, initial] : reader.known->initializers)
       builder.assign(variable, initial);
-      has_shared |= variable->mode == variable_mode::shared;
-   }
-   if (has_shared) {
-      const ir_memory_order order{memory_scope::workgroup, memory_scope::workgroup,
-                                  semantics_acquire_release | semantics_shared};
-      builder.operation(opcode::barrier, {}, {.order = order});
-   }
 }
 
 } // namespace
@@ -351,7 +345,7 @@ ir_function *translator::read_entry_function(uint32_t id, std::string_view name)
    surveyor(*this).run(id);
    const instruction start = module.definition(id);
    module.position = start.offset;
-   require(type_of(start.type, true)->is_void() && parameters_of(module, id).empty(),
+   require(type_of(start.type, true)->is_void() && module.parameters_of(id).empty(),
            "an entry point has no parameters and returns nothing");
 
    ir_function *entry = shader.create_function(name, &void_type);

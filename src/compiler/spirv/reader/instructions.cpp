@@ -185,6 +185,12 @@ void read_instruction(translator &reader, const instruction &code)
    case OpStore: read_store(reader, code); break;
    case OpCopyMemory: read_copy_memory(reader, code); break;
    case OpCopyObject: read_copy_object(reader, code); break;
+   case OpCompositeExtract:
+      if (reader.lookup(code[0]).kind == entity_kind::place)
+         read_opaque_part(reader, code);
+      else
+         read_operation(reader, code);
+      break;
    case OpArrayLength: reader.define_value(code, read_array_length(reader, code)); break;
    case OpFunctionCall: read_call(reader, code); break;
    case OpExtInst: read_extended_instruction(reader, code); break;

@@ -1,5 +1,6 @@
 #include "compiler/spirv/reader/vulkan_rules.h"
 #include "util/hash_map.h"
+#include "util/limits.h"
 
 #include <algorithm>
 #include <bitset>
@@ -153,8 +154,8 @@ stage_mask stages_of_mode(variable_mode mode)
 
 class interface_checker {
 public:
-   explicit interface_checker(const ir_shader &shader)
-      : shader(shader), stage(stage_bit(shader.stage))
+   interface_checker(const ir_shader &shader, bool is_for_opengl)
+      : shader(shader), stage(stage_bit(shader.stage)), is_for_opengl(is_for_opengl)
    {
    }
 
@@ -176,34 +177,51 @@ public:
       const bool is_descriptor = checked.mode == variable_mode::uniform ||
                                  checked.mode == variable_mode::uniform_buffer ||
                                  checked.mode == variable_mode::storage_buffer;
-      require(is_descriptor == (checked.binding != ir_variable::unset) &&
-                 is_descriptor == checked.has_explicit_set,
-              "buffers, images and samplers need a DescriptorSet and a Binding, and nothing else "
-              "has them");
+      const bool has_binding = checked.binding != ir_variable::unset;
+      require(is_descriptor || !(has_binding || checked.has_explicit_set),
+              "only buffers, images and samplers have a DescriptorSet or a Binding");
       if (is_input || checked.mode == variable_mode::output) {
          check_varying();
          return;
       }
       require(checked.qualifiers.builtin == none, "only an input or output can be a built-in");
-      if (checked.mode >= variable_mode::uniform && checked.mode <= variable_mode::storage_buffer)
-         check_resource(is_descriptor);
+      if (checked.mode == variable_mode::uniform)
+         check_uniform();
+      else if (checked.mode > variable_mode::uniform &&
+               checked.mode <= variable_mode::storage_buffer)
+         check_buffer(is_descriptor);
+      require(!is_descriptor || is_for_opengl || (has_binding && checked.has_explicit_set),
+              "in Vulkan, buffers, images and samplers need a DescriptorSet and a Binding");
    }
 
 private:
-   void check_resource(bool is_descriptor)
+   void check_uniform() const
    {
       const ir_type *type = variable->type;
-      const ir_type *element = is_descriptor && type->is_array() ? type->element : type;
-      if (variable->mode == variable_mode::uniform) {
-         require(element->is_opaque() && element->base != base_type::ray_query,
-                 "in Vulkan, UniformConstant holds an image, sampler or acceleration structure, or "
-                 "one array of them");
-         const bool is_subpass = element->shape.dimension == image_dimension::subpass;
-         require(is_subpass == (variable->number != ir_variable::unset),
-                 "a subpass input needs an InputAttachmentIndex, and nothing else has one");
-         require_stage(shader.stage, is_subpass ? fragment : all, "a subpass input");
-         return;
+      const ir_type *element = type->without_arrays();
+      if (is_for_opengl) {
+         require(!type->contains_unsized_array && type->components <= limits::value_components,
+                 "the uniform is run-time sized, or too large");
+      } else {
+         require(element->is_opaque() && element->base != base_type::atomic_counter &&
+                    type->depth <= 1,
+                 "in Vulkan, a uniform outside a block is an image, sampler or acceleration "
+                 "structure, or one array of them");
       }
+      require(element->base != base_type::ray_query && !element->is_block,
+              "a uniform cannot be a ray query, nor a Block without a buffer");
+      const bool is_subpass = element->shape.dimension == image_dimension::subpass;
+      require(is_subpass == (variable->number != ir_variable::unset) ||
+                 element->base == base_type::atomic_counter,
+              "a subpass input needs an InputAttachmentIndex, and nothing else has one");
+      require_stage(shader.stage, is_subpass ? fragment : all, "a subpass input");
+   }
+
+   void check_buffer(bool is_descriptor) const
+   {
+      const ir_type *element = variable->type;
+      if (is_descriptor && element->is_array())
+         element = is_for_opengl ? element->without_arrays() : element->element;
       require(element->is_block && element->layout,
               "a buffer's type must be a Block, or one array of them");
       require(!element->contains_unsized_array || variable->mode == variable_mode::storage_buffer ||
@@ -265,10 +283,6 @@ private:
 
    void check_qualifiers(const ir_qualifiers &qualifiers) const
    {
-      const bool is_interpolated = qualifiers.interpolation != interpolation_mode::none ||
-                                   qualifiers.is_centroid || qualifiers.is_sample;
-      require(!is_interpolated || !(stage & (is_input ? stages::vertex : fragment)),
-              "a vertex input or fragment output is not interpolated");
       require(qualifiers.interpolation != interpolation_mode::per_vertex ||
                  (stage == fragment && is_input),
               "only a fragment input can be PerVertexKHR");
@@ -282,11 +296,15 @@ private:
       require(qualifiers.builtin != none, "a structure's members are all built-ins, or none is");
       const std::string_view name =
          find_spirv_enumerant("BuiltIn", *to_spirv(spirv_builtins, qualifiers.builtin))->name();
+      const bool is_opengl_index =
+         is_for_opengl && stage == stages::vertex &&
+         (qualifiers.builtin == vertex_id || qualifiers.builtin == instance_id);
       const builtin_rule *rule =
-         std::ranges::find(builtin_rules, qualifiers.builtin, &builtin_rule::builtin);
+         std::ranges::find(builtin_rules, is_opengl_index ? vertex_index : qualifiers.builtin,
+                           &builtin_rule::builtin);
       if (rule == std::end(builtin_rules) || !(stage & (is_input ? rule->inputs : rule->outputs)))
-         fail("in Vulkan, {} is not an {} of a {} shader", name, is_input ? "input" : "output",
-              info(shader.stage).name);
+         fail("in {}, {} is not an {} of a {} shader", is_for_opengl ? "OpenGL" : "Vulkan", name,
+              is_input ? "input" : "output", info(shader.stage).name);
       if (!has_shape(type, rule->shape))
          fail("the built-in {} cannot be a {}", name, type_name(type));
       require(qualifiers.location == ir_qualifiers::unset && !qualifiers.has_component,
@@ -364,6 +382,7 @@ private:
 
    const ir_shader &shader;
    const stage_mask stage;
+   const bool is_for_opengl;
    const ir_variable *variable = nullptr;
    bool is_input = false;
    int32_t next_location = 0;
@@ -375,9 +394,9 @@ private:
 } // namespace
 
 void check_interface(module_index &module, const ir_shader &shader,
-                     std::span<const declared_variable> variables)
+                     std::span<const declared_variable> variables, bool is_for_opengl)
 {
-   interface_checker checker(shader);
+   interface_checker checker(shader, is_for_opengl);
    for (const declared_variable &declared : variables) {
       module.position = declared.offset;
       checker.check(*declared.variable);

@@ -94,7 +94,7 @@ const ir_layout *translator::structure_layout(uint32_t id, std::span<const ir_me
       return found->second;
 
    std::vector<member_placement> placements(members.size());
-   module.for_each_decoration(id, [&](const decoration &applied) {
+   module.for_each_member_decoration(id, [&](const decoration &applied) {
       if (applied.member >= members.size())
          return;
       member_placement &member = placements[applied.member];

@@ -255,6 +255,22 @@ void read_copy_object(translator &reader, const instruction &code)
    reader.define_place(code, reader.pointer(code[0]), kind);
 }
 
+void read_opaque_part(translator &reader, const instruction &code)
+{
+   ir_expression *path = reader.place(code[0]);
+   require(path->type->contains_opaque, "a pointer stands where a value is needed");
+   for (const uint32_t index : code.operands.from(1)) {
+      if (path->type->is_scalar() || index >= path->type->part_count())
+         fail("a {} has no part {}", type_name(path->type), index);
+      path = reader.builder.part(path, index);
+   }
+   require(reader.type_of(code.type) == path->type, "the part does not have the result's type");
+   if (path->type->contains_opaque)
+      reader.define_place(code, path);
+   else
+      reader.define_value(code, path);
+}
+
 ir_expression *read_array_length(translator &reader, const instruction &code)
 {
    ir_expression *block = reader.place(code[0]);

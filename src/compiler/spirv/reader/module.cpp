@@ -31,6 +31,7 @@ using namespace spv;
 constexpr uint32_t header_words = 5;
 /// SPIR-V 1.6, 2.17.
 constexpr uint32_t highest_id_bound = 4'194'303;
+constexpr uint32_t parameter_limit = 255;
 /// OpExtInstWithForwardRefsKHR, which is newer than some grammars and only ever non-semantic.
 constexpr uint32_t forward_debug_opcode = 4433;
 
@@ -62,10 +63,9 @@ void throw_error(fmt::string_view text, fmt::format_args arguments)
 
 std::string_view operand_words::string() const
 {
-   const std::string_view bytes(reinterpret_cast<const char *>(words.data()), words.size_bytes());
-   const size_t length = bytes.find('\0');
+   const size_t length = bytes().find('\0');
    require(length != std::string_view::npos, "a string does not end within its instruction");
-   return bytes.substr(0, length);
+   return bytes().substr(0, length);
 }
 
 void module_index::read_header(std::string_view bytes)
@@ -209,7 +209,10 @@ void module_index::index_global(const instruction &global)
 void module_index::decorate(uint32_t target, decoration added)
 {
    id_facts &decorated = mention(target);
-   if (added.member == decoration::whole) {
+   const bool is_whole = added.member == decoration::whole;
+   if (is_whole) {
+      // Far more than there are kinds that one id can have. Each look-up goes through them all.
+      require(++decorated.decoration_count < UINT8_MAX, "the id has too many decorations");
       decorated.is_precise |= added.kind == DecorationNoContraction;
       decorated.is_nonuniform |= added.kind == DecorationNonUniform;
       decorated.is_relaxed |= added.kind == DecorationRelaxedPrecision;
@@ -218,9 +221,9 @@ void module_index::decorate(uint32_t target, decoration added)
       if (added.kind == DecorationFPRoundingMode && added.operands[0] != FPRoundingModeRTE)
          refuse("FPRoundingMode", added.operands[0]);
    }
-   added.next = decorated.first_decoration;
+   uint32_t &first = is_whole ? decorated.first_decoration : decorated.first_member_decoration;
+   added.next = std::exchange(first, decorations.size() + 1);
    decorations.push_back(added);
-   decorated.first_decoration = decorations.size();
 }
 
 void module_index::apply_group(uint32_t group, uint32_t target, uint32_t member)
@@ -240,9 +243,9 @@ void module_index::note_pointer_type(const instruction &pointer)
    const uint32_t storage = pointer[0];
    if (storage != StorageClassUniform && storage != StorageClassStorageBuffer &&
        storage != StorageClassPushConstant && storage != StorageClassShaderRecordBufferKHR &&
-       storage != StorageClassPhysicalStorageBuffer)
+       storage != StorageClassPhysicalStorageBuffer && storage != StorageClassWorkgroup)
       return;
-   for (uint32_t type = pointer[1]; !mention(type).is_in_buffer;) {
+   for (uint32_t type = pointer[1]; mention(type).definition && !facts(type).is_in_buffer;) {
       mention(type).is_in_buffer = true;
       const instruction target = definition(type);
       if (target.op == OpTypeArray || target.op == OpTypeRuntimeArray)
@@ -260,7 +263,7 @@ void module_index::index_code(const instruction &code)
               "the function before has no OpFunctionEnd");
       code_start = std::min(code_start, position);
       mention(code.result).index = functions.size();
-      functions.push_back({position, uint32_t(blocks.size())});
+      functions.push_back({position, uint32_t(blocks.size()), uint32_t(parameter_offsets.size())});
       current_section = section::parameters;
    } else if (current_section == section::between_functions) {
       require(is_debug, "this instruction cannot stand between functions");
@@ -270,11 +273,14 @@ void module_index::index_code(const instruction &code)
       functions.back().block_count++;
       current_section = section::block;
    } else if (code.op == OpFunctionEnd) {
+      functions.back().word_count = code.end - functions.back().offset;
       current_section = section::between_functions;
+   } else if (code.op == OpFunctionParameter && current_section == section::parameters) {
+      require(functions.back().parameter_count++ < parameter_limit,
+              "the function has more than 255 parameters");
+      parameter_offsets.push_back(position);
    } else {
-      require(is_debug ||
-                 (code.op == OpFunctionParameter && current_section == section::parameters),
-              "this instruction must be inside a block");
+      require(is_debug, "this instruction must be inside a block");
    }
 }
 
@@ -316,10 +322,26 @@ const decoration *module_index::find_decoration(uint32_t id, Decoration kind) co
 {
    const decoration *found = nullptr;
    for_each_decoration(id, [&](const decoration &candidate) {
-      if (candidate.kind == kind && candidate.member == decoration::whole)
+      if (candidate.kind == kind)
          found = &candidate;
    });
    return found;
+}
+
+const function_extent &module_index::function(uint32_t id) const
+{
+   definition(id, OpFunction);
+   return functions[facts(id).index];
+}
+
+std::vector<instruction> module_index::parameters_of(uint32_t id) const
+{
+   const function_extent &extent = function(id);
+   std::vector<instruction> parameters;
+   parameters.reserve(extent.parameter_count);
+   for (uint32_t i = 0; i < extent.parameter_count; i++)
+      parameters.push_back(at(parameter_offsets[extent.first_parameter + i]));
+   return parameters;
 }
 
 unsigned module_index::case_literal_words(const instruction &choice) const

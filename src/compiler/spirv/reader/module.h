@@ -41,6 +41,10 @@ struct operand_words {
       require(first <= words.size(), "an operand is missing");
       return {words.subspan(first)};
    }
+   std::string_view bytes() const
+   {
+      return {reinterpret_cast<const char *>(words.data()), words.size_bytes()};
+   }
    /// The string that they start with, and the words after it.
    std::string_view string() const;
    operand_words after_string() const { return from(string().size() / 4 + 1); }
@@ -109,14 +113,17 @@ struct id_facts {
    /// Offsets of instructions; 0 where there is none.
    uint32_t definition = 0;
    uint32_t name = 0;
+   /// Links, as decoration::next.
    uint32_t first_decoration = 0;
+   uint32_t first_member_decoration = 0;
    /// Of a label in `blocks`, or of a function in `functions`.
    uint32_t index = 0;
    instruction_set set = instruction_set::unknown;
+   uint8_t decoration_count = 0;
    bool is_precise : 1 = false;
    bool is_nonuniform : 1 = false;
    bool is_relaxed : 1 = false;
-   /// A type that a pointer into a buffer points to, maybe through arrays.
+   /// A type that a pointer into memory with explicit offsets points to, maybe through arrays.
    bool is_in_buffer : 1 = false;
 };
 
@@ -130,7 +137,10 @@ struct block_extent {
 struct function_extent {
    uint32_t offset;
    uint32_t first_block;
+   uint32_t first_parameter;
    uint32_t block_count = 0;
+   uint32_t parameter_count = 0;
+   uint32_t word_count = 0;
 };
 
 /// The words of a module, split into instructions and indexed by id. It knows nothing of the IR.
@@ -156,14 +166,20 @@ public:
    bool is_global(uint32_t id) const { return facts(id).definition < code_start; }
 
    std::optional<std::string_view> name(uint32_t id) const;
-   /// Its members' too.
    template <typename Visit>
    void for_each_decoration(uint32_t id, Visit &&visit) const
    {
-      for (uint32_t link = facts(id).first_decoration; link; link = decorations[link - 1].next)
-         visit(decorations[link - 1]);
+      follow_links(facts(id).first_decoration, visit);
+   }
+   template <typename Visit>
+   void for_each_member_decoration(uint32_t id, Visit &&visit) const
+   {
+      follow_links(facts(id).first_member_decoration, visit);
    }
    const decoration *find_decoration(uint32_t id, spv::Decoration kind) const;
+
+   const function_extent &function(uint32_t id) const;
+   std::vector<instruction> parameters_of(uint32_t function) const;
 
    /// How many words each case's literal takes.
    unsigned case_literal_words(const instruction &choice) const;
@@ -192,6 +208,13 @@ public:
 private:
    enum class section : uint8_t { globals, parameters, block, between_blocks, between_functions };
 
+   template <typename Visit>
+   void follow_links(uint32_t link, Visit &visit) const
+   {
+      for (; link; link = decorations[link - 1].next)
+         visit(decorations[link - 1]);
+   }
+
    void read_header(std::string_view bytes);
    instruction checked_instruction();
    id_facts &mention(uint32_t id);
@@ -209,6 +232,7 @@ private:
    std::vector<uint32_t> slots;
    std::vector<id_facts> facts_by_slot;
    std::vector<decoration> decorations;
+   std::vector<uint32_t> parameter_offsets;
    std::vector<std::string_view> extensions;
    uint32_t code_start = UINT32_MAX;
    section current_section = section::globals;

@@ -132,11 +132,10 @@ void check_operation(const ir_shader &shader, const ir_expression &operation)
 
 void check_execution_mode(shader_stage stage, uint32_t mode)
 {
-   require(mode != ExecutionModePixelCenterInteger, "Vulkan forbids PixelCenterInteger");
    require_stage(stage, stages_of_mode(mode), "this execution mode");
 }
 
-void check_modes(const ir_shader &shader)
+void check_modes(const ir_shader &shader, bool is_for_opengl)
 {
    const ir_modes &modes = shader.modes;
    const stage_mask stage = stage_bit(shader.stage);
@@ -148,8 +147,9 @@ void check_modes(const ir_shader &shader)
          require(invocations <= UINT16_MAX, "the workgroup is larger than any device allows");
       }
    }
-   require(stage != stages::fragment || modes.is_origin_upper_left,
+   require(stage != stages::fragment || modes.is_origin_upper_left || is_for_opengl,
            "Vulkan needs a fragment shader to declare OriginUpperLeft");
+   require(!modes.is_pixel_center_integer || is_for_opengl, "Vulkan forbids PixelCenterInteger");
    require(stage != stages::geometry || modes.input_primitive != primitive_kind::none,
            "the entry point needs an input primitive");
    if (stage & (stages::geometry | stages::mesh))

@@ -270,8 +270,7 @@ private:
       module.position = exit.offset;
       builder.location = contents.exit_location;
       if (contents.successor_count == 0) {
-         require(level == 0 || (exit.op != spv::OpReturn && exit.op != spv::OpReturnValue),
-                 "a loop's continue construct cannot return");
+         require(level == 0, "a loop's continue construct must lead back to its header");
          return no_block;
       }
       if (contents.successor_count == 1)

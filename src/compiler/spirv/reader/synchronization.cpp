@@ -11,13 +11,15 @@ using namespace spv;
 
 constexpr uint16_t ordering_bits =
    semantics_acquire | semantics_release | semantics_acquire_release;
-constexpr uint16_t storage_bits =
-   semantics_buffer | semantics_shared | semantics_image | semantics_output;
+constexpr uint16_t storage_bits = semantics_buffer | semantics_shared | semantics_image |
+                                  semantics_output | semantics_atomic_counter;
 
 /// Semantics that order nothing, or order no kind of memory, are none.
 uint16_t read_semantics(translator &reader, uint32_t id)
 {
    uint32_t bits = reader.constant_number(id);
+   if (!reader.is_for_opengl)
+      bits &= ~semantics_atomic_counter;
    const uint32_t orderings = bits & (ordering_bits | MemorySemanticsSequentiallyConsistentMask);
    require(std::popcount(orderings) <= 1, "memory semantics can have only one ordering");
    // Vulkan treats it as AcquireRelease.
@@ -53,9 +55,27 @@ ir_expression *exchange_until_done(translator &reader, opcode op, ir_expression 
    return builder.reuse(builder.variable(seen));
 }
 
+void check_atomic_format(const ir_expression &texel)
+{
+   using enum image_format;
+   const ir_expression *image = texel.operand(0);
+   while (image->op == opcode::index)
+      image = image->operand(0);
+   const image_format format =
+      image->op == opcode::member
+         ? image->operand(0)->type->members[image->member_index()].qualifiers.format
+         : image->variable()->qualifiers.format;
+   require(format == r32f || format == r32i || format == r32ui || format == r64i || format == r64ui,
+           "an atomic needs an image whose format is one 32-bit or 64-bit component");
+}
+
 ir_expression *read_atomic_place(translator &reader, uint32_t id)
 {
    ir_expression *path = reader.builder.as_path(reader.pointer(id));
+   if (path->type->base == base_type::atomic_counter)
+      return path;
+   if (path->op == opcode::texel)
+      check_atomic_format(*path);
    const ir_variable *root = path->root_variable();
    require(!root || root->mode == variable_mode::storage_buffer ||
               root->mode == variable_mode::shared || root->mode == variable_mode::task_payload,
@@ -100,7 +120,7 @@ ir_expression *read_atomic(translator &reader, const instruction &code)
 {
    ir_builder &builder = reader.builder;
    ir_expression *path = read_atomic_place(reader, code[0]);
-   const ir_type *type = path->type;
+   const ir_type *type = path->type->is_opaque() ? scalar_type(base_type::uint32) : path->type;
    const ir_memory_order order{memory_scope::none, read_scope(reader, code[1]),
                                read_semantics(reader, code[2])};
    const auto emit = [&](opcode op, operand_list operands) {
@@ -134,6 +154,7 @@ ir_expression *read_atomic(translator &reader, const instruction &code)
       as_row_operand(reader, row, reader.as_type(reader.value(code[3]), type), type);
    if (operand->type == type)
       return emit(row.op, {path, operand});
+   require(!path->type->is_opaque(), "an atomic counter is unsigned");
    return exchange_until_done(reader, row.op == opcode::atomic_min ? opcode::min : opcode::max,
                               path, operand, order);
 }

@@ -160,6 +160,7 @@ public:
    bool has_distant_use = false;
    /// The SignedZeroInfNanPreserve execution mode.
    bool is_all_precise = false;
+   bool is_for_opengl = false;
 
 private:
    ir_expression *take(entity &used);
@@ -196,6 +197,8 @@ void read_load(translator &reader, const instruction &code);
 void read_store(translator &reader, const instruction &code);
 void read_copy_memory(translator &reader, const instruction &code);
 void read_copy_object(translator &reader, const instruction &code);
+/// OpCompositeExtract from an array or structure that holds images or samplers.
+void read_opaque_part(translator &reader, const instruction &code);
 ir_expression *read_array_length(translator &reader, const instruction &code);
 void store(translator &reader, ir_expression *target, ir_expression *value);
 /// A path behind a reference, as a reference of the given type.
@@ -214,7 +217,6 @@ bool read_image_instruction(translator &reader, const instruction &code);
 
 /// calls.cpp
 void read_call(translator &reader, const instruction &code);
-std::vector<instruction> parameters_of(const module_index &module, uint32_t function);
 
 /// variables.cpp
 void declare_variable(translator &reader, const instruction &declaration);

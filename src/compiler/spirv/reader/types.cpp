@@ -115,15 +115,18 @@ const ir_type *read_structure_type(translator &reader, const instruction &declar
       members[i].type = reader.type_of(declaration[i]);
       require(i + 1 == members.size() || !members[i].type->contains_unsized_array,
               "only a structure's last member can be run-time sized");
-      require(!members[i].type->contains_opaque, "Vulkan forbids opaque types in structures");
+      if (members[i].type->contains_opaque) {
+         require(reader.is_for_opengl, "Vulkan forbids opaque types in structures");
+         require(members[i].type->without_arrays()->base != base_type::ray_query,
+                 "a structure cannot hold a ray query");
+         members[i].qualifiers.format = format_of(module, declaration[i]);
+      }
    }
 
    const bool is_block = module.find_decoration(declaration.result, DecorationBlock) ||
                          module.find_decoration(declaration.result, DecorationBufferBlock);
    const bool is_in_buffer = module.facts(declaration.result).is_in_buffer;
-   module.for_each_decoration(declaration.result, [&](const decoration &applied) {
-      if (applied.member == decoration::whole)
-         return;
+   module.for_each_member_decoration(declaration.result, [&](const decoration &applied) {
       module.position = applied.offset;
       if (applied.member >= members.size())
          fail("%{} has no member {}", declaration.result, applied.member);
@@ -139,6 +142,31 @@ const ir_type *read_structure_type(translator &reader, const instruction &declar
       return types.block(name, members);
    return types.block(name, members, block_packing::given,
                       reader.structure_layout(declaration.result, members));
+}
+
+const ir_type *read_reference_type(translator &reader, const instruction &declaration)
+{
+   const module_index &module = reader.module;
+   uint32_t depth = 0;
+   for (instruction within = declaration;
+        within.op == OpTypePointer || within.op == OpTypeArray || within.op == OpTypeRuntimeArray;
+        within = module.definition(within[within.op == OpTypePointer])) {
+      if (depth++ == limits::nesting)
+         fail("types are nested more than {} deep", limits::nesting);
+   }
+   ir_type *reference = reader.shader.types.reference({});
+   reader.known->open_references.emplace_back(reference, declaration.result);
+   return reference;
+}
+
+/// OpenGL's atomic counters are integers in a storage class of their own.
+const ir_type *as_counters(ir_types &types, const ir_type *type)
+{
+   if (type->is_array())
+      return types.array(as_counters(types, type->element), type->length, type->length_constant);
+   require(type == scalar_type(base_type::uint32),
+           "an atomic counter is a 32-bit unsigned integer");
+   return types.opaque(base_type::atomic_counter);
 }
 
 /// A structure may hold another twice at each level. That is bounded here, once, so that all who
@@ -183,11 +211,7 @@ const ir_type *read_type(translator &reader, const instruction &declaration)
    case OpTypeArray:
    case OpTypeRuntimeArray: return read_array_type(reader, declaration);
    case OpTypeStruct: return read_structure_type(reader, declaration);
-   case OpTypePointer: {
-      ir_type *reference = types.reference({});
-      reader.known->open_references.emplace_back(reference, declaration.result);
-      return reference;
-   }
+   case OpTypePointer: return read_reference_type(reader, declaration);
    case OpTypeFunction:
    case OpString:
    case OpExtInstImport:
@@ -206,6 +230,8 @@ void translator::declare_type(const instruction &declaration)
       is_logical_pointer ? type_of(declaration[1]) : read_type(*this, declaration);
    if (type->is_aggregate() && !is_logical_pointer)
       check_aggregate_size(*this, *type);
+   if (is_logical_pointer && declaration[0] == StorageClassAtomicCounter)
+      type = as_counters(shader.types, type);
    entity &declared = entities[module.slot(declaration.result)];
    declared.kind = is_logical_pointer ? entity_kind::pointer_type : entity_kind::type;
    declared.type = type;

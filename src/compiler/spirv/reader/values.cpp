@@ -17,15 +17,23 @@ constexpr unsigned instruction_depth = 4;
 /// Leaves room for one more instruction whose indices go through the deepest type.
 constexpr unsigned pending_depth_limit = 160;
 
+/// The depth up to which an expression may be repeated, or goes on waiting whatever its width.
+constexpr unsigned shared_depth = 32;
+
 bool is_cheap_to_repeat(const ir_expression *node, bool reads_mutable)
 {
-   while (node->op == opcode::member || node->op == opcode::swizzle ||
-          (node->op == opcode::index && node->operand(1)->is_constant()))
+   const bool is_aggregate = node->type->is_aggregate();
+   for (unsigned depth = 1; depth < shared_depth; depth++) {
+      if (node->op != opcode::member && node->op != opcode::swizzle &&
+          (node->op != opcode::index || !node->operand(1)->is_constant()))
+         break;
       node = node->operand(0);
+   }
    if (node->op != opcode::variable)
       return node->is_constant() || node->op == opcode::undefined;
    const ir_variable &root = *node->variable();
-   return root.mode == variable_mode::temporary ||
+   // HLSL front ends load a whole uniform structure to take a few members from it.
+   return root.mode == variable_mode::temporary || (root.is_read_only() && is_aggregate) ||
           root.mode == variable_mode::specialization_constant ||
           (root.belongs_to_function() && !reads_mutable);
 }
@@ -176,7 +184,7 @@ void translator::define(const instruction &definition, entity_kind kind, const i
    const bool has_one_use =
       defined.uses == 1 && defined.last_use == graph.blocks[block].extent.label;
    if (defined.uses > 0 &&
-       (!has_one_use || (depth > pending_depth_limit && depth_of(*result) > 32))) {
+       (!has_one_use || (depth > pending_depth_limit && depth_of(*result) > shared_depth))) {
       make_stable(defined);
       return;
    }

@@ -44,6 +44,12 @@ void decorate_variable(translator &reader, const decoration &applied, ir_variabl
    case DecorationInputAttachmentIndex:
       variable.number = int32_t(bounded(applied, INT32_MAX));
       break;
+   case DecorationOffset:
+      if (variable.mode == variable_mode::uniform)
+         variable.number = int32_t(bounded(applied, INT32_MAX));
+      else
+         apply_qualifier(reader, applied, variable.qualifiers);
+      break;
    case DecorationXfbStride: break;
    default:
       if (!apply_qualifier(reader, applied, variable.qualifiers))
@@ -52,10 +58,11 @@ void decorate_variable(translator &reader, const decoration &applied, ir_variabl
 }
 
 /// The stride stands beside each buffer number, on the variable or on its block's members.
-void read_feedback_strides(translator &reader, uint32_t id, const ir_variable &variable)
+void read_feedback_strides(translator &reader, uint32_t id, uint32_t block_id,
+                           const ir_variable &variable)
 {
    const ir_type *block = variable.type->without_arrays();
-   reader.module.for_each_decoration(id, [&](const decoration &applied) {
+   const auto read_stride = [&](const decoration &applied) {
       if (applied.kind != DecorationXfbStride)
          return;
       const bool has_own = applied.member < block->members.size() &&
@@ -63,13 +70,15 @@ void read_feedback_strides(translator &reader, uint32_t id, const ir_variable &v
       const ir_qualifiers &holder =
          has_own ? block->members[applied.member].qualifiers : variable.qualifiers;
       reader.shader.modes.xfb_strides[holder.xfb_buffer] = applied.operands[0];
-   });
+   };
+   reader.module.for_each_decoration(id, read_stride);
+   reader.module.for_each_member_decoration(block_id, read_stride);
 }
 
 variable_mode read_mode(translator &reader, uint32_t storage, uint32_t element)
 {
    const std::optional<variable_mode> mode = from_spirv(spirv_storage_classes, storage);
-   if (!mode || storage == StorageClassAtomicCounter)
+   if (!mode)
       reader.module.refuse("StorageClass", storage);
    require(mode != variable_mode::local, "a variable in Function storage must be in a function");
    const bool is_old_storage_buffer = storage == StorageClassUniform &&
@@ -98,12 +107,21 @@ void check_held_type(translator &reader, uint32_t type, bool can_hold_queries)
 
 void read_initializer(translator &reader, uint32_t id, ir_variable &variable)
 {
-   require(variable.mode == variable_mode::global || variable.mode == variable_mode::output ||
-              variable.mode == variable_mode::shared,
-           "a variable of this storage class cannot have an initializer");
    ir_expression *initial = reader.value(id);
    require(initial->type == variable.type, "the initializer does not have the variable's type");
-   if (variable.mode == variable_mode::global && initial->is_constant())
+   switch (variable.mode) {
+   case variable_mode::global:
+   case variable_mode::output: break;
+   case variable_mode::shared:
+      require(reader.module.definition(id).op == OpConstantNull,
+              "a Workgroup variable's initializer must be OpConstantNull");
+      break;
+   case variable_mode::uniform:
+      require(initial->is_constant(), "a uniform's initializer cannot be specialized");
+      break;
+   default: fail("a variable of this storage class cannot have an initializer");
+   }
+   if (variable.mode != variable_mode::output && initial->is_constant())
       variable.initializer = initial;
    else
       reader.known->initializers.emplace_back(&variable, initial);
@@ -183,18 +201,22 @@ void declare_variable(translator &reader, const instruction &declaration)
       check_held_type(reader, type, mode == variable_mode::global);
 
    ir_variable &variable = *reader.shader.create_variable(
-      mode, reader.type_of(type), module.name(declaration.result).value_or(""));
+      mode, reader.lookup(declaration.type).type, module.name(declaration.result).value_or(""));
    variable.declared_at = reader.shader.location;
    variable.qualifiers.format = format_of(module, type);
    module.for_each_decoration(declaration.result, [&](const decoration &applied) {
       module.position = applied.offset;
-      require(applied.member == decoration::whole, "a variable has no members to decorate");
       decorate_variable(reader, applied, variable);
    });
    module.position = declaration.offset;
-   if (mode == variable_mode::output) {
-      read_feedback_strides(reader, declaration.result, variable);
-      read_feedback_strides(reader, element, variable);
+   if (mode == variable_mode::output && reader.shader.modes.has_transform_feedback)
+      read_feedback_strides(reader, declaration.result, element, variable);
+   // HLSL front ends put Flat on every integer, also where nothing is interpolated.
+   if (reader.shader.stage ==
+       (mode == variable_mode::input ? shader_stage::vertex : shader_stage::fragment)) {
+      variable.qualifiers.interpolation = interpolation_mode::none;
+      variable.qualifiers.is_centroid = false;
+      variable.qualifiers.is_sample = false;
    }
    if (declaration.operands.size() > 1)
       read_initializer(reader, declaration[1], variable);
