@@ -26,6 +26,7 @@ subdir('passes')
 subdir('lowering')
 subdir('glsl')
 subdir('codegen')
+subdir('spirv_reader')
 
 unit_tests = executable(
   'unit-tests',
