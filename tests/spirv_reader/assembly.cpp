@@ -1,12 +1,11 @@
 #include "assembly.h"
 
+#include "../support/compilation.h"
 #include "../support/files.h"
 #include "compiler/ir/interpreter.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
 #include "compiler/spirv/writer.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
 
 #include <spirv-tools/libspirv.hpp>
 
@@ -48,24 +47,11 @@ std::string messages_of(Use &&use)
    return messages;
 }
 
-template <typename Use>
-auto with_log(Use &&use)
+ir_shader read_valid(std::string_view bytes, const spirv_reader_options &options,
+                     compilation &context)
 {
-   source_map sources;
-   diagnostics log(sources);
-   try {
-      auto result = use(log);
-      if (!log.has_errors())
-         return result;
-   } catch (const compile_abandoned &) {
-      throw std::runtime_error(log.render());
-   }
-   throw std::runtime_error(log.render());
-}
-
-ir_shader read_valid(std::string_view bytes, const spirv_reader_options &options, diagnostics &log)
-{
-   ir_shader shader = read_spirv("test.spv", bytes, options, log).shader;
+   ir_shader shader =
+      context.run([&] { return read_spirv("test.spv", bytes, options, context.log).shader; });
    if (const std::string fault = validate(shader); !fault.empty())
       throw std::logic_error(fault);
    return shader;
@@ -130,13 +116,15 @@ std::string_view bytes_of(const module_words &words)
 
 ir_shader read_module(const module_words &words, const spirv_reader_options &options)
 {
-   return with_log([&](diagnostics &log) { return read_valid(bytes_of(words), options, log); });
+   compilation context;
+   return read_valid(bytes_of(words), options, context);
 }
 
 std::string reading_error(std::string_view bytes, const spirv_reader_options &options)
 {
    try {
-      with_log([&](diagnostics &log) { return read_valid(bytes, options, log); });
+      compilation context;
+      read_valid(bytes, options, context);
    } catch (const std::runtime_error &error) {
       return error.what();
    }
@@ -145,14 +133,13 @@ std::string reading_error(std::string_view bytes, const spirv_reader_options &op
 
 module_words write_back(const module_words &words, bool optimizes)
 {
-   return with_log([&](diagnostics &log) {
-      ir_shader shader = read_valid(bytes_of(words), {}, log);
-      if (optimizes)
-         optimize_for_spirv(shader, log);
-      else
-         prepare_for_spirv(shader);
-      return write_spirv(shader, {.version = words[1]}, log);
-   });
+   compilation context;
+   ir_shader shader = read_valid(bytes_of(words), {}, context);
+   if (optimizes)
+      context.optimize(shader);
+   else
+      prepare_for_spirv(shader);
+   return context.run([&] { return write_spirv(shader, {.version = words[1]}, context.log); });
 }
 
 uint32_t run_test_function(const ir_shader &shader, uint32_t a, uint32_t b)

@@ -201,7 +201,9 @@ private:
       const compile_input &input = inputs[index];
       spirv_input module =
          read_spirv(input.name, input.bytes,
-                    {input.entry_point, input.stage, options.has(TEPUI_FLAG_DEBUG_INFO)}, log);
+                    {input.entry_point, input.stage, options.has(TEPUI_FLAG_DEBUG_INFO),
+                     options.environment >= TEPUI_ENVIRONMENT_OPENGL},
+                    log);
       stage_work &work = work_for(module.shader.stage, index, true);
       work.module.emplace(std::move(module));
       record_time("read SPIR-V");

@@ -35,6 +35,14 @@ ir_expression *convert(translator &reader, ir_expression *number, const ir_type 
    return number->type == type ? number : reader.operation(opcode::convert, type, {number});
 }
 
+/// The IR counts bits and gives exponents in 32-bit integers, and SPIR-V in any.
+ir_expression *as_declared(translator &reader, ir_expression *number, const ir_type *type)
+{
+   const bool changes_width = number->type->is_integer() && type->is_integer() &&
+                              bit_size(type->base) != bit_size(number->type->base);
+   return changes_width ? convert(reader, number, type, false) : reader.as_type(number, type);
+}
+
 ir_expression *bitcast(translator &reader, ir_expression *number, const ir_type *type)
 {
    if (number->op == opcode::bitcast)
@@ -108,7 +116,7 @@ ir_expression *pair_of(translator &reader, const instruction &code, ir_expressio
    require(type->members.size() == 2, "the result is not a structure of two members");
    return reader.operation(
       opcode::construct, type,
-      {reader.as_type(first, type->part(0)), reader.as_type(second, type->part(1))});
+      {reader.as_type(first, type->part(0)), as_declared(reader, second, type->part(1))});
 }
 
 ir_expression *read_extended_arithmetic(translator &reader, const instruction &code)
@@ -177,7 +185,7 @@ ir_expression *read_split(translator &reader, const instruction &code)
    if (code[1] == GLSLstd450ModfStruct || code[1] == GLSLstd450FrexpStruct)
       return pair_of(reader, code, first, second);
    ir_expression *target = reader.pointer(code[3]);
-   store(reader, target, reader.as_type(second, target->type));
+   store(reader, target, as_declared(reader, second, target->type));
    return first;
 }
 
@@ -262,9 +270,8 @@ ir_expression *read_tabled(translator &reader, const spirv_operation &row, const
    ir_expression *result = reader.operation(row.op, nullptr, std::span(operands, count));
    if (!result)
       return nullptr;
-   const bool changes_width =
-      description.types[0] == type_rule::I && type->is_integer() && bit_size(type->base) != 32;
-   return changes_width ? convert(reader, result, type, false) : reader.as_type(result, type);
+   return description.types[0] == type_rule::I ? as_declared(reader, result, type)
+                                               : reader.as_type(result, type);
 }
 
 ir_expression *read_arithmetic(translator &reader, const instruction &code)

@@ -1,6 +1,6 @@
 // Sends each instruction to its family, and reads those that belong to particular stages.
 
-#include "compiler/spirv/reader/translator.h"
+#include "compiler/spirv/reader/tables.h"
 
 #include <spirv/unified1/NonSemanticDebugPrintf.h>
 
@@ -18,16 +18,20 @@ ir_expression *read_value_or_place(translator &reader, uint32_t id)
 ir_expression *payload_at(translator &reader, uint32_t location, StorageClass storage)
 {
    const module_index &module = reader.module;
+   auto &located = reader.known->located_variables;
+   if (located.empty()) {
+      for (const uint32_t id : module.global_variables) {
+         if (const decoration *found = module.find_decoration(id, DecorationLocation))
+            located.emplace(uint64_t{module.definition(id)[0]} << 32 | found->operands[0], id);
+      }
+   }
    const uint32_t wanted = reader.constant_number(location);
    const StorageClass incoming = storage == StorageClassRayPayloadKHR
                                     ? StorageClassIncomingRayPayloadKHR
                                     : StorageClassIncomingCallableDataKHR;
-   for (const StorageClass searched : {storage, incoming}) {
-      for (const uint32_t id : module.global_variables) {
-         const decoration *found = module.find_decoration(id, DecorationLocation);
-         if (module.definition(id)[0] == searched && found && found->operands[0] == wanted)
-            return reader.place(id);
-      }
+   for (const uint64_t searched : {storage, incoming}) {
+      if (const auto found = located.find(searched << 32 | wanted); found != located.end())
+         return reader.place(found->second);
    }
    fail("there is no payload at location {}", wanted);
 }

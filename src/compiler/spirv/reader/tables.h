@@ -18,6 +18,9 @@ struct translator::tables {
    std::vector<uint32_t> undeclared;
    /// References whose pointee is not read yet, with the ids of their types.
    std::vector<std::pair<ir_type *, uint32_t>> open_references;
+   hash_map<builtin_variable, ir_variable *> builtin_inputs;
+   /// Ids, by storage class and Location. Filled when first needed.
+   hash_map<uint64_t, uint32_t> located_variables;
    /// Assignments that the entry point starts with.
    std::vector<std::pair<ir_variable *, ir_expression *>> initializers;
 

@@ -127,6 +127,56 @@ void read_initializer(translator &reader, uint32_t id, ir_variable &variable)
       reader.known->initializers.emplace_back(&variable, initial);
 }
 
+/// glslang declares a built-in input once for each of its names in GLSL, such as gl_HitTEXT and
+/// gl_RayTmaxEXT. Null unless it is one of those that came before.
+ir_variable *earlier_builtin_input(translator &reader, const instruction &declaration)
+{
+   const decoration *number = reader.module.find_decoration(declaration.result, DecorationBuiltIn);
+   if (!number || declaration[0] != StorageClassInput)
+      return nullptr;
+   reader.module.position = number->offset;
+   ir_variable *earlier =
+      reader.known->builtin_inputs[read_builtin(reader.module, number->operands[0])];
+   reader.module.position = declaration.offset;
+   return earlier && earlier->type == reader.lookup(declaration.type).type ? earlier : nullptr;
+}
+
+ir_variable *create_global(translator &reader, const instruction &declaration)
+{
+   module_index &module = reader.module;
+   const uint32_t type = held_type(reader, declaration);
+   const uint32_t element = without_arrays(module, type);
+   const variable_mode mode = read_mode(reader, declaration[0], element);
+   if (mode < variable_mode::uniform || mode > variable_mode::storage_buffer)
+      check_held_type(reader, type, mode == variable_mode::global);
+
+   ir_variable &variable = *reader.shader.create_variable(
+      mode, reader.lookup(declaration.type).type, module.name(declaration.result).value_or(""));
+   variable.declared_at = reader.shader.location;
+   variable.qualifiers.format = format_of(module, type);
+   module.for_each_decoration(declaration.result, [&](const decoration &applied) {
+      module.position = applied.offset;
+      decorate_variable(reader, applied, variable);
+   });
+   module.position = declaration.offset;
+   if (mode == variable_mode::output && reader.shader.modes.has_transform_feedback)
+      read_feedback_strides(reader, declaration.result, element, variable);
+   // HLSL front ends put Flat on every integer, also where nothing is interpolated.
+   if (reader.shader.stage ==
+       (mode == variable_mode::input ? shader_stage::vertex : shader_stage::fragment)) {
+      variable.qualifiers.interpolation = interpolation_mode::none;
+      variable.qualifiers.is_centroid = false;
+      variable.qualifiers.is_sample = false;
+   }
+   if (declaration.operands.size() > 1)
+      read_initializer(reader, declaration[1], variable);
+
+   reader.variables.push_back({&variable, declaration.offset});
+   if (mode == variable_mode::input)
+      reader.known->builtin_inputs[variable.qualifiers.builtin] = &variable;
+   return &variable;
+}
+
 } // namespace
 
 bool apply_qualifier(translator &reader, const decoration &applied, ir_qualifiers &qualifiers)
@@ -193,39 +243,13 @@ image_format format_of(const module_index &module, uint32_t type)
 
 void declare_variable(translator &reader, const instruction &declaration)
 {
-   module_index &module = reader.module;
-   const uint32_t type = held_type(reader, declaration);
-   const uint32_t element = without_arrays(module, type);
-   const variable_mode mode = read_mode(reader, declaration[0], element);
-   if (mode < variable_mode::uniform || mode > variable_mode::storage_buffer)
-      check_held_type(reader, type, mode == variable_mode::global);
-
-   ir_variable &variable = *reader.shader.create_variable(
-      mode, reader.lookup(declaration.type).type, module.name(declaration.result).value_or(""));
-   variable.declared_at = reader.shader.location;
-   variable.qualifiers.format = format_of(module, type);
-   module.for_each_decoration(declaration.result, [&](const decoration &applied) {
-      module.position = applied.offset;
-      decorate_variable(reader, applied, variable);
-   });
-   module.position = declaration.offset;
-   if (mode == variable_mode::output && reader.shader.modes.has_transform_feedback)
-      read_feedback_strides(reader, declaration.result, element, variable);
-   // HLSL front ends put Flat on every integer, also where nothing is interpolated.
-   if (reader.shader.stage ==
-       (mode == variable_mode::input ? shader_stage::vertex : shader_stage::fragment)) {
-      variable.qualifiers.interpolation = interpolation_mode::none;
-      variable.qualifiers.is_centroid = false;
-      variable.qualifiers.is_sample = false;
-   }
-   if (declaration.operands.size() > 1)
-      read_initializer(reader, declaration[1], variable);
-
-   reader.variables.push_back({&variable, declaration.offset});
-   entity &declared = reader.entities[module.slot(declaration.result)];
+   ir_variable *variable = earlier_builtin_input(reader, declaration);
+   if (!variable)
+      variable = create_global(reader, declaration);
+   entity &declared = reader.entities[reader.module.slot(declaration.result)];
    declared.kind = entity_kind::place;
-   declared.type = variable.type;
-   declared.expression = reader.builder.variable(&variable);
+   declared.type = variable->type;
+   declared.expression = reader.builder.variable(variable);
    declared.depth = 1;
 }
 
