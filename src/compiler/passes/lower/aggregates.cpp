@@ -26,6 +26,11 @@ bool is_composite(const ir_type *type)
    return (type->is_matrix() || type->is_aggregate()) && !type->contains_opaque;
 }
 
+bool is_sparse(const ir_expression &node)
+{
+   return info(node.op).payload == payload_kind::roles && node.type->is_structure();
+}
+
 class aggregate_lowering {
 public:
    aggregate_lowering(ir_shader &shader, diagnostics &log)
@@ -42,6 +47,8 @@ public:
 private:
    bool lower_statement(ir_statement &statement)
    {
+      if (auto *effect = statement.as<ir_effect>(); effect && is_sparse(*effect->operation))
+         drop_residency(*effect);
       for_each_tree(statement, [&](ir_expression *&tree) { tree = rewrite(tree); });
 
       if (const auto *assign = statement.as<ir_assign>()) {
@@ -78,6 +85,10 @@ private:
          node = rewrite_matrix_operation(*node);
       if (info(node->op).payload == payload_kind::roles)
          check_texture(*node);
+      if (is_sparse(*node)) {
+         const ir_type *pair = std::exchange(node->type, node->type->part(1));
+         return without_residency(pair, settle(node));
+      }
       if (!is_composite(node->type) || node->is_path())
          return node;
 
@@ -90,10 +101,26 @@ private:
       return node;
    }
 
+   /// HLSL makes a sparse lookup of any that is given a status argument, read or not. The code
+   /// means something only to `texels_resident`, which targets refuse.
+   ir_expression *without_residency(const ir_type *pair, ir_expression *texel)
+   {
+      return builder.node(opcode::construct, pair, {builder.int_constant(0), texel});
+   }
+
+   void drop_residency(ir_effect &lookup)
+   {
+      const ir_type *pair = lookup.operation->type;
+      lookup.operation->type = pair->part(1);
+      if (!lookup.result)
+         return;
+      ir_variable *texel = shader.create_variable(variable_mode::temporary, pair->part(1));
+      models[std::exchange(lookup.result, texel)->id] =
+         without_residency(pair, builder.variable(texel));
+   }
+
    void check_texture(ir_expression &lookup)
    {
-      if (lookup.type->is_structure())
-         refuse("a sparse texture lookup");
       for (ir_expression *&operand : lookup.operands()) {
          if (!is_composite(operand->type))
             continue;
