@@ -169,8 +169,10 @@ private:
       blocks[header].continue_target = latch;
       branch(header, {body, below(2) ? merge : body});
       fill(body, {latch, none, merge, latch, open.can_return}, depth);
-      if (back != latch)
-         fill(latch, {.next = back, .can_return = false}, depth + 1);
+      if (back != latch) {
+         order.push_back(latch);
+         add_selection(latch, back, {.can_return = false}, depth + 1);
+      }
       order.push_back(back);
       branch(back, {header, below(2) ? merge : header});
    }

@@ -1,4 +1,4 @@
-#include "compiler/spirv/reader/translator.h"
+#include "compiler/spirv/reader/tables.h"
 
 #include <algorithm>
 
@@ -215,7 +215,9 @@ void read_lookup(translator &reader, const lookup_form &form, const instruction 
       return;
    }
    ir_builder &builder = reader.builder;
-   const ir_type *pair = reader.shader.types.structure("sparse_result", members);
+   const ir_type *&pair = reader.known->sparse_results[texel];
+   if (!pair)
+      pair = reader.shader.types.structure("sparse_result", members);
    const ir_reusable result = builder.reuse(texture_operation(reader, form.op, pair, operands));
    reader.define_value(
       code,

@@ -241,7 +241,8 @@ private:
       if (stage == mesh)
          return !is_input;
       if (qualifiers.builtin > cull_distance || qualifiers.is_patch ||
-          (!element->members.empty() && element->members[0].qualifiers.is_patch))
+          (element->is_block && !element->members.empty() &&
+           element->members[0].qualifiers.is_patch))
          return false;
       return stage & (is_input ? vertex_readers : control);
    }
@@ -252,6 +253,10 @@ private:
       const ir_qualifiers &qualifiers = variable->qualifiers;
       if (is_arrayed()) {
          require(type->is_array(), "this stage needs an array with an element for each vertex");
+         const bool holds_indices = qualifiers.builtin >= primitive_point_indices &&
+                                    qualifiers.builtin <= primitive_triangle_indices;
+         require(!holds_indices || type->length == uint32_t(shader.modes.output_primitives),
+                 "the array of indices must be as long as OutputPrimitivesEXT says");
          type = type->element;
       }
       check_qualifiers(qualifiers);
@@ -364,10 +369,8 @@ private:
                  (qualifiers.component + count <= 4 && !(is_wide && qualifiers.component % 2)),
               "the Component does not leave room for the type");
       // Patches have locations of their own in practice, and so has the second blend source.
-      const uint32_t space =
-         is_input |
-         (variable->qualifiers.is_patch || qualifiers.is_patch || variable->qualifiers.blend_index)
-            << 1;
+      const bool is_apart = variable->qualifiers.is_patch || variable->qualifiers.blend_index;
+      const uint32_t space = is_input | is_apart << 1;
       for (unsigned mask = ((1U << count) - 1) << qualifiers.component; mask != 0; mask >>= 4) {
          require(uint32_t(next_location) < location_limit,
                  "the Location is beyond what any device has");

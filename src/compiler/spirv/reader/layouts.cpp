@@ -61,6 +61,9 @@ const ir_layout *layout_within(translator &reader, uint32_t id, const member_pla
    ir_layout matrix =
       repeat(*line, type->components / across, *member->matrix_stride, "MatrixStride");
    matrix.is_row_major = member->is_row_major;
+   // spirv-val lets nothing into the padding of a last column, though it does for a last row.
+   if (!matrix.is_row_major)
+      matrix.size = checked_size(uint64_t{matrix.stride} * type->columns);
    return memory.create<ir_layout>(matrix);
 }
 

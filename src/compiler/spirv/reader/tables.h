@@ -21,6 +21,8 @@ struct translator::tables {
    hash_map<builtin_variable, ir_variable *> builtin_inputs;
    /// Ids, by storage class and Location. Filled when first needed.
    hash_map<uint64_t, uint32_t> located_variables;
+   /// By the type of the texel.
+   hash_map<const ir_type *, const ir_type *> sparse_results;
    /// Assignments that the entry point starts with.
    std::vector<std::pair<ir_variable *, ir_expression *>> initializers;
 
