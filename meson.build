@@ -30,6 +30,20 @@ add_project_arguments(
   language: 'cpp',
 )
 
+instrumentation = []
+if get_option('sanitizers')
+  instrumentation += ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+endif
+if get_option('fuzzers')
+  assert(cpp.get_id() == 'clang', 'the fuzzers need libFuzzer: set CC and CXX to clang')
+  instrumentation += '-fsanitize=fuzzer-no-link'
+endif
+if instrumentation.length() > 0
+  add_project_arguments(instrumentation, '-fno-omit-frame-pointer', language: ['c', 'cpp'])
+  # clang links its run-time libraries into executables only.
+  add_project_link_arguments(instrumentation, '-Wl,-z,undefs', language: ['c', 'cpp'])
+endif
+
 source_includes = include_directories('include', 'src')
 private_directory = get_option('libdir') / 'tepui'
 
