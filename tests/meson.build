@@ -28,6 +28,8 @@ subdir('lowering')
 subdir('glsl')
 subdir('codegen')
 subdir('spirv_reader')
+subdir('builtins')
+subdir('linker')
 
 unit_tests = executable(
   'unit-tests',

@@ -96,6 +96,10 @@ public:
          reflect_stages();
 
       if (generator && (options.outputs & ~TEPUI_OUTPUT_REFLECTION)) {
+         if (!linked.front().dialect.targets_spirv()) {
+            glsl::apply_opengl_abi(linked, program, log);
+            end_pass("link");
+         }
          specialize_stages();
          generate_code(*generator);
       } else if (!generator && (options.outputs & ~TEPUI_OUTPUT_REFLECTION)) {
@@ -269,7 +273,7 @@ private:
          work.shader = shaders.emplace_back(&joined.shader);
       }
       end_phase("link");
-      glsl::link_program(linked, link_options_for(options), log);
+      program = glsl::link_program(linked, link_options_for(options), log);
       end_pass("link");
       for (auto &[stage, work] : stages)
          work.made.entry_point = work.shader->entry->name;
@@ -384,6 +388,7 @@ private:
    /// All three are in pipeline order.
    std::map<shader_stage, stage_work> stages;
    std::vector<glsl::linked_stage> linked;
+   glsl::linked_program program;
    std::vector<ir_shader *> shaders;
 };
 

@@ -1,9 +1,12 @@
 #include "compiler/api/reflection.h"
 
 #include "compiler/glsl/link/declarations.h"
+#include "compiler/targets/pipeline_state.h"
 #include "util/hash_map.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace tepui {
 namespace {
@@ -64,34 +67,96 @@ void add_qualifiers(json &object, const ir_qualifiers &qualifiers)
 /// Named as Vulkan names its types of descriptor. Empty for what is none.
 std::string_view descriptor_kind(const ir_variable &variable)
 {
-   if (variable.mode == variable_mode::uniform_buffer ||
-       variable.mode == variable_mode::storage_buffer)
-      return name_of(variable.mode);
-   const ir_type *type = variable.type->without_arrays();
-   const bool is_buffer = type->shape.dimension == image_dimension::buffer;
-   switch (type->base) {
-   case base_type::sampler: return "sampler";
-   case base_type::texture: return is_buffer ? "uniform_texel_buffer" : "sampled_image";
-   case base_type::sampled_texture:
-      return is_buffer ? "uniform_texel_buffer" : "combined_image_sampler";
-   case base_type::image:
-      if (type->shape.dimension == image_dimension::subpass)
-         return "input_attachment";
-      return is_buffer ? "storage_texel_buffer" : "storage_image";
-   case base_type::atomic_counter: return "atomic_counter";
-   case base_type::acceleration_structure: return "acceleration_structure";
-   default: return {};
+   if (variable.type->without_arrays()->base == base_type::atomic_counter)
+      return "atomic_counter";
+   const std::optional<descriptor_type> type = natural_descriptor_type(variable);
+   if (!type)
+      return {};
+   switch (*type) {
+   case descriptor_sampler: return "sampler";
+   case descriptor_combined_image_sampler: return "combined_image_sampler";
+   case descriptor_sampled_image: return "sampled_image";
+   case descriptor_storage_image: return "storage_image";
+   case descriptor_uniform_texel_buffer: return "uniform_texel_buffer";
+   case descriptor_storage_texel_buffer: return "storage_texel_buffer";
+   case descriptor_input_attachment: return "input_attachment";
+   case descriptor_acceleration_structure: return "acceleration_structure";
+   default: return name_of(variable.mode);
    }
 }
 
-json value_of(const ir_expression &constant)
+json scalar_value(ir_scalar bits, base_type base)
 {
-   const ir_type &type = *constant.type;
-   if (type.is_boolean())
-      return constant.values()[0] != 0;
-   if (type.is_float())
-      return to_double(constant.values()[0], type.base);
-   return type.is_signed() ? json(constant.integer_value()) : json(constant.values()[0]);
+   if (base == base_type::boolean)
+      return bits != 0;
+   if (is_float(base))
+      return to_double(bits, base);
+   return is_signed(base) ? json(to_integer(bits, base)) : json(bits);
+}
+
+/// A scalar, or a list of the parts' values.
+json value_of(const ir_scalar *values, const ir_type *type)
+{
+   if (type->is_scalar())
+      return scalar_value(*values, type->base);
+   json parts = json::array();
+   for (uint32_t i = 0; i < type->part_count(); i++)
+      parts.push_back(value_of(values + type->part_offset(i), type->part(i)));
+   return parts;
+}
+
+/// SPIR-V does not say how a structure is padded at its end, so no size here includes that.
+uint64_t unpadded_size(const ir_type &type, const ir_layout &layout)
+{
+   if (type.is_array())
+      return uint64_t{layout.stride} * type.length;
+   if (type.is_matrix())
+      return uint64_t{layout.stride} * (layout.is_row_major ? type.rows : type.columns);
+   if (!type.is_structure())
+      return uint64_t{type.rows} * byte_size(type.base);
+   const auto last = std::ranges::max_element(layout.members, {}, &ir_layout::member::offset);
+   if (last == layout.members.end())
+      return 0;
+   return last->offset + unpadded_size(*type.part(last - layout.members.begin()), *last->layout);
+}
+
+json describe_modes(const ir_modes &modes)
+{
+   json object = json::object();
+   add_name(object, "input_primitive", modes.input_primitive);
+   add_name(object, "output_primitive", modes.output_primitive);
+   add_number(object, "output_vertices", modes.output_vertices);
+   add_number(object, "output_primitives", modes.output_primitives);
+   if (modes.invocations != 0)
+      object["invocations"] = modes.invocations;
+   add_name(object, "spacing", modes.spacing);
+   add_name(object, "vertex_order", modes.order);
+   add_flag(object, "point_mode", modes.is_point_mode);
+   add_flag(object, "early_fragment_tests", modes.has_early_fragment_tests);
+   add_name(object, "depth", modes.depth);
+   if (modes.has_transform_feedback)
+      object["xfb_strides"] = modes.xfb_strides;
+   return object;
+}
+
+/// The variables that may be listed, by their numbers. The order of a module's declarations
+/// depends on the compiler that made it.
+std::vector<const ir_variable *> interface_of(const ir_shader &shader)
+{
+   std::vector<const ir_variable *> variables;
+   std::ranges::copy_if(
+      shader.variables, std::back_inserter(variables),
+      [](const ir_variable *variable) { return !variable->belongs_to_function(); });
+   std::ranges::stable_sort(variables, {}, [](const ir_variable *variable) {
+      const ir_type *block = glsl::block_of(*variable);
+      const bool is_placed_by_members =
+         block && !block->members.empty() && variable->qualifiers.location == ir_qualifiers::unset;
+      const ir_qualifiers &place =
+         is_placed_by_members ? block->members[0].qualifiers : variable->qualifiers;
+      return std::tuple(variable->set, variable->binding, place.location, +place.component,
+                        +place.blend_index, variable->number);
+   });
+   return variables;
 }
 
 class reflector {
@@ -105,10 +170,11 @@ public:
                      {"stage", info(shader.stage).name},
                      {"entry", text(shader.entry->name)}};
       add_workgroup_size(result);
-      for (const char *list : {"inputs", "outputs", "resources", "push_constants", "uniforms",
-                               "specialization_constants", "structures"})
+      result["modes"] = describe_modes(shader.modes);
+      for (const char *list : {"inputs", "outputs", "resources", "push_constants", "payloads",
+                               "uniforms", "specialization_constants", "structures"})
          result[list] = json::array();
-      for (const ir_variable *variable : shader.variables)
+      for (const ir_variable *variable : interface_of(shader))
          add_variable(result, *variable);
       // Describing one structure may add others.
       for (size_t i = 0; i < structures.size(); i++) {
@@ -180,7 +246,7 @@ private:
    void add_members(json &object, const ir_type &type, const ir_layout *layout)
    {
       if (layout)
-         object["size"] = layout->size;
+         object["size"] = unpadded_size(type, *layout);
       json members = json::array();
       for (size_t i = 0; i < type.members.size(); i++) {
          json member = {{"name", text(type.members[i].name)}};
@@ -212,6 +278,22 @@ private:
       return object;
    }
 
+   json describe_uniform(const ir_variable &variable)
+   {
+      json object = describe(variable);
+      add_number(object, "offset", variable.number);
+      if (variable.initializer && variable.initializer->is_constant())
+         object["default"] = value_of(variable.initializer->payload.values, variable.type);
+      return object;
+   }
+
+   json describe_payload(const ir_variable &variable)
+   {
+      json object = {{"kind", name_of(variable.mode)}};
+      object.update(describe(variable));
+      return object;
+   }
+
    void add_variable(json &result, const ir_variable &variable)
    {
       switch (variable.mode) {
@@ -231,7 +313,7 @@ private:
          if (const std::string_view kind = descriptor_kind(variable); !kind.empty())
             result["resources"].push_back(describe_resource(variable, kind));
          else
-            result["uniforms"].push_back(describe(variable));
+            result["uniforms"].push_back(describe_uniform(variable));
          break;
       case variable_mode::specialization_constant:
          if (variable.number != ir_variable::unset) {
@@ -239,10 +321,13 @@ private:
                {{"id", variable.number},
                 {"name", text(variable.name)},
                 {"type", type_name(variable.type)},
-                {"default", value_of(*variable.initializer)}});
+                {"default", value_of(variable.initializer->payload.values, variable.type)}});
          }
          break;
-      default: break;
+      default:
+         if (variable.mode == variable_mode::shader_record ||
+             variable.mode >= variable_mode::task_payload)
+            result["payloads"].push_back(describe_payload(variable));
       }
    }
 

@@ -55,8 +55,8 @@ struct feedback_capture {
 /// A uniform of OpenGL's default block, as the first stage that has it declares it.
 struct default_uniform {
    const ir_variable *variable;
-   /// Where it lies in the block, which is laid out as std140. A uniform that is or contains an
-   /// opaque type has no layout.
+   /// Where it lies in the block, which is laid out as std140; the variable's `number` has it too.
+   /// A uniform that is or contains an opaque type has no layout.
    uint32_t offset;
    const ir_layout *layout;
 };
@@ -77,5 +77,10 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log);
 /// stage. A stage that was read from SPIR-V comes with a Vulkan dialect.
 linked_program link_program(std::span<linked_stage> stages, const link_options &options,
                             diagnostics &log);
+
+/// Before code generation, gives an OpenGL program's loose uniforms a uniform buffer, and its
+/// fixed-function attributes and varyings locations.
+void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &program,
+                      diagnostics &log);
 
 } // namespace tepui::glsl

@@ -19,6 +19,7 @@ core_sources += files(
   'link/location_map.cpp',
   'link/match_by_name.cpp',
   'link/merge_units.cpp',
+  'link/opengl_abi.cpp',
   'link/opengl_limits.cpp',
   'link/resources.cpp',
   'link/size_arrays.cpp',

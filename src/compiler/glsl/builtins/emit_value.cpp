@@ -34,7 +34,8 @@ ir_expression *emit_split(const builtin_call &call, opcode returned, opcode writ
 {
    ir_builder &builder = call.builder;
    const ir_reusable value = builder.reuse(call.argument(0));
-   builder.assign(call.argument(1), builder.operation(written, {value}));
+   builder.assign(call.argument(1), builder.convert(builder.operation(written, {value}),
+                                                    call.argument(1)->type->base));
    return builder.operation(returned, {value});
 }
 

@@ -27,7 +27,7 @@ LIMIT(max_fragment_uniform_vectors, gl_MaxFragmentUniformVectors, 4096, vector_l
 LIMIT(max_varying_vectors, gl_MaxVaryingVectors, 32, varying_vectors)
 LIMIT(max_vertex_output_vectors, gl_MaxVertexOutputVectors, 32, es_300)
 LIMIT(max_fragment_input_vectors, gl_MaxFragmentInputVectors, 32, es_300)
-LIMIT(max_varying_floats, gl_MaxVaryingFloats, 128, desktop)
+LIMIT(max_varying_floats, gl_MaxVaryingFloats, 128, before_420)
 LIMIT(max_varying_components, gl_MaxVaryingComponents, 128, desktop_130)
 LIMIT(max_vertex_output_components, gl_MaxVertexOutputComponents, 128, desktop_150)
 LIMIT(max_fragment_input_components, gl_MaxFragmentInputComponents, 128, desktop_150)

@@ -285,6 +285,13 @@ bool find_exact(unsigned index, const overload_search &search)
    return true;
 }
 
+/// An argument is proof enough that its type exists, so only listings ask.
+uint16_t listed_shapes(const language &dialect)
+{
+   return dialect.at_least(120, 300) ? UINT16_MAX
+                                     : words::floats.shapes | words::square_matrices.shapes;
+}
+
 /// Adds the row's overloads whose generic type has the shape of `model`.
 void find_by_shape(unsigned index, const ir_type *model, const overload_search &search)
 {
@@ -338,7 +345,8 @@ void value_functions::search(row_range rows, const overload_search &search)
    }
    for (unsigned i = rows.first; i < rows.end(); i++) {
       if (!search.arguments) {
-         for (unsigned shapes = value_table[i].family.shapes; shapes != 0; shapes &= shapes - 1)
+         for (unsigned shapes = value_table[i].family.shapes & listed_shapes(search.dialect);
+              shapes != 0; shapes &= shapes - 1)
             find_by_shape(i, &numeric_types[std::countr_zero(shapes)], search);
       } else if (parameter_count(value_table[i]) == search.arguments->size()) {
          if (const ir_type *model = suggested_type(value_table[i], *search.arguments))

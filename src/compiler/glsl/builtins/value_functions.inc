@@ -71,6 +71,7 @@
 {"fma",        {T, {T, T, T},   sized_floats, everywhere, op::fma}},
 {"frexp",      {T, {T, out(I)}, float_32, bit_functions, as::frexp}},
 {"frexp",      {T, {T, out(I)}, sized_floats, everywhere, as::frexp}},
+{"frexp",      {T, {T, out(like(base_type::int16))}, only(base_type::float16), by(AMD_gpu_shader_int16), as::frexp}},
 {"ldexp",      {T, {T, I},      float_32, bit_functions, op::ldexp}},
 {"ldexp",      {T, {T, I},      sized_floats, everywhere, op::ldexp}},
 {"min3",       {T, {T, T, T},   trinary_types, trinary, {as::of_three, op::min}}},

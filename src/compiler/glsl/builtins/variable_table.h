@@ -129,6 +129,7 @@ constexpr condition framebuffer_fetch =
       .only(lifetime::before_integers);
 constexpr condition rays = by(EXT_ray_tracing, EXT_ray_query);
 
+constexpr condition before_420 = desktop.only(lifetime::before_420);
 constexpr condition desktop_130 = from(130, never);
 constexpr condition desktop_150 = from(150, never);
 constexpr condition es_300 = from(never, 300);

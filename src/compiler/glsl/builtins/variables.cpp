@@ -57,7 +57,8 @@ ir_qualifiers qualifiers_of(const variable_row &row, const language &dialect)
    qualifiers.builtin = row.builtin;
    qualifiers.location = row.location;
    // SPIR-V has no built-in colours, only outputs.
-   if (row.available.life == lifetime::before_420 && dialect.targets_spirv()) {
+   if (dialect.targets_spirv() && (row.builtin == builtin_variable::frag_color ||
+                                   row.builtin == builtin_variable::frag_data)) {
       qualifiers.builtin = builtin_variable::none;
       qualifiers.location = 0;
    }

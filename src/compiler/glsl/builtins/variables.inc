@@ -247,6 +247,8 @@ MATRIX("gl_TextureMatrix", mat4[resource_limits::max_texture_coords], gl_state::
 {"gl_RayFlagsSkipAABBEXT",                       constant(uint_, by(EXT_ray_flags_primitive_culling), 512)},
 {"gl_HitKindFrontFacingTriangleEXT",             constant(uint_, ray_tracing, 0xfe)},
 {"gl_HitKindBackFacingTriangleEXT",              constant(uint_, ray_tracing, 0xff)},
+{"gl_RayQueryCandidateIntersectionEXT",          constant(uint_, ray_query, 0)},
+{"gl_RayQueryCommittedIntersectionEXT",          constant(uint_, ray_query, 1)},
 {"gl_RayQueryCommittedIntersectionNoneEXT",      constant(uint_, ray_query, 0)},
 {"gl_RayQueryCommittedIntersectionTriangleEXT",  constant(uint_, ray_query, 1)},
 {"gl_RayQueryCommittedIntersectionGeneratedEXT", constant(uint_, ray_query, 2)},

@@ -64,6 +64,8 @@ std::string block_difference(const ir_variable &first, const ir_variable &second
       left = left->element;
       right = right->element;
    }
+   if (has_instance_name(first) != has_instance_name(second))
+      return "instance name";
    if (left->members.size() != right->members.size())
       return "number of members";
    for (size_t i = 0; i < left->members.size(); i++) {
@@ -88,6 +90,16 @@ std::string block_difference(const ir_variable &first, const ir_variable &second
        (is_laid_out && !layouts_agree(left->layout, right->layout)))
       return "layout";
    return {};
+}
+
+/// Of the members of two structures that match.
+bool precisions_agree(const ir_type *first, const ir_type *second)
+{
+   return std::ranges::equal(first->without_arrays()->members, second->without_arrays()->members,
+                             [](const ir_member &left, const ir_member &right) {
+                                return left.qualifiers.precision == right.qualifiers.precision &&
+                                       precisions_agree(left.type, right.type);
+                             });
 }
 
 bool initializers_agree(const ir_expression *first, const ir_expression *second)
@@ -192,8 +204,9 @@ std::string global_difference(const ir_variable &first, const ir_variable &secon
       return "invariance";
    // Drivers let ES 1.00 programs differ in a uniform that one stage does not use, and many do.
    const bool is_in_use = first.is_statically_used && second.is_statically_used;
-   if (dialect.es && first.qualifiers.precision != second.qualifiers.precision &&
-       (dialect.version >= 300 || is_in_use))
+   if (dialect.es && (dialect.version >= 300 || is_in_use) &&
+       (first.qualifiers.precision != second.qualifiers.precision ||
+        !precisions_agree(first.type, second.type)))
       return "precision";
    return {};
 }

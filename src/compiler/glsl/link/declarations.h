@@ -14,6 +14,11 @@ inline const ir_type *block_of(const ir_variable &variable)
    return type->is_block ? type : nullptr;
 }
 
+inline bool has_instance_name(const ir_variable &block)
+{
+   return block.name && block.name[0] != '\0';
+}
+
 /// The name by which declarations find each other: a block's own, not its instance's.
 std::string_view linking_name(const ir_variable &variable);
 

@@ -60,7 +60,7 @@ void place_pairs(std::span<const varying_pair> pairs, location_map &outputs, loc
 /// Puts what has no partner after all that the other side has, so that it meets nothing.
 void place_unmatched(location_map &map, const location_map &other)
 {
-   auto next = uint32_t(std::max(other.cells(0).size(), other.cells(1).size()) / 4);
+   uint32_t next = other.end();
    for (ir_variable *variable : map.variables()) {
       if (location_map::is_placed(*variable))
          continue;

@@ -26,6 +26,10 @@ void check_stage_set(std::span<const linked_stage> stages, const link_options &o
    if (first.shader.stage <= shader_stage::fragment && last.shader.stage > shader_stage::compute)
       return log.error(at, "ray-tracing shaders cannot be linked with a {} shader",
                        stage_name(first.shader.stage));
+   for (const linked_stage &stage : stages) {
+      if (stage.dialect.targets_spirv() != first.dialect.targets_spirv())
+         return log.error(stage.shader.location, "OpenGL cannot link SPIR-V with GLSL");
+   }
    if (first.dialect.targets_spirv())
       return;
 

@@ -86,8 +86,9 @@ bool location_map::add_vector(const ir_variable &variable, const ir_type *type,
       count = std::min(count, 4U);
    const uint32_t first = location * 4 + qualifiers.component;
    location += type->location_count(is_opengl_vertex_input);
-   if (rows[row].size() < (location + 1) * 4)
-      rows[row].resize((location + 1) * 4);
+   // A module may give a component from which the vector runs into the next location.
+   const size_t cell_count = std::max(location * 4, (first + count + 3) & ~3U);
+   rows[row].resize(std::max(rows[row].size(), cell_count));
    for (unsigned i = 0; i < count; i++) {
       if (!claim(claimed, row, first + i))
          return false;

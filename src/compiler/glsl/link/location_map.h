@@ -30,6 +30,8 @@ public:
    void add(const ir_variable &variable);
    /// The first location from `first` on, with `count` that are wholly free.
    uint32_t find_free(uint32_t first, uint32_t count) const;
+   /// One past the last location in use.
+   uint32_t end() const { return std::max(rows[0].size(), rows[1].size()) / 4; }
 
    /// Four cells for each location, up to the last in use. Dual-source outputs, and in OpenGL those
    /// per patch, have a second row of locations to themselves.

@@ -31,11 +31,6 @@ std::string symbol_of(const ir_function &function)
    return symbol;
 }
 
-bool has_instance_name(const ir_variable &block)
-{
-   return block.name && block.name[0] != '\0';
-}
-
 template <typename Value>
 void merge_mode(Value &target, Value source, Value absent, std::string_view what,
                 source_location at, diagnostics &log)
@@ -253,9 +248,7 @@ private:
       if (block_of(first)) {
          const bool is_varying =
             first.mode == variable_mode::input || first.mode == variable_mode::output;
-         const bool differs = is_varying ? std::string_view(first.name) != second.name
-                                         : has_instance_name(first) != has_instance_name(second);
-         return differs ? "instance name" : "";
+         return is_varying && std::string_view(first.name) != second.name ? "instance name" : "";
       }
       // A file that redeclares one of these binds all the files that use it (GLSL 4.60, 4.4).
       const ir_variable &implicit = first.is_implicit ? first : second;

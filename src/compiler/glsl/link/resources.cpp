@@ -37,6 +37,17 @@ std::optional<resource_kind> kind_of(const ir_variable &variable)
    }
 }
 
+/// OpenGL numbers each kind of resource from 0, so each gets a descriptor set.
+uint8_t opengl_set_of(const ir_variable &variable)
+{
+   switch (kind_of(variable).value_or(resource_kind::uniform_buffer)) {
+   case resource_kind::uniform_buffer: return 0;
+   case resource_kind::storage_buffer: return 1;
+   case resource_kind::image: return 3;
+   default: return 2;
+   }
+}
+
 /// Hands out ranges of numbers around those that are taken.
 class number_pool {
 public:
@@ -122,12 +133,13 @@ public:
       check_member_names();
       check_counter_offsets();
       assign_uniform_locations();
-      lay_out_default_block(program);
+      if (!dialect.targets_spirv())
+         lay_out_default_block(program);
    }
 
 private:
-   /// OpenGL joins resources by name. Vulkan does so only to give those without a binding the same
-   /// one in each stage.
+   /// OpenGL joins resources by name. SPIR-V does so only to give those that are declared alike,
+   /// and without a binding, the same one in each stage.
    void collect()
    {
       hash_map<std::string, size_t> by_name;
@@ -145,6 +157,11 @@ private:
                   fmt::format("{} {}", name_of(variable->mode), linking_name(*variable));
                index = by_name.emplace(key, index).first->second;
             }
+            if (index < resources.size() && dialect.targets_spirv() &&
+                !global_difference(resources[index].first(), *variable, dialect).empty())
+               index = resources.size();
+            if (!dialect.targets_spirv())
+               variable->set = opengl_set_of(*variable);
             if (index == resources.size())
                resources.push_back({.is_subroutine = is_subroutine});
             join(resources[index], {variable, &stage});
@@ -286,7 +303,8 @@ private:
             const ir_type *type = variable.type->without_arrays();
             if (!type->is_block && !each.is_subroutine)
                claim(linking_name(variable), each, variable);
-            for (size_t i = 0; type->is_block && !variable.name[0] && i < type->members.size(); i++)
+            for (size_t i = 0;
+                 type->is_block && !has_instance_name(variable) && i < type->members.size(); i++)
                claim(type->members[i].name, each, variable);
          }
       }
@@ -361,9 +379,11 @@ private:
             (end + entry.layout->alignment - 1) / entry.layout->alignment * entry.layout->alignment;
          entry.offset = uint32_t(end);
          end += entry.layout->size;
+         for (const resource::use &use : each.uses)
+            use.variable->number = int32_t(entry.offset);
       }
-      if (end > UINT32_MAX)
-         log.error(stages.front().shader.location, "the uniforms take more than 4 GiB");
+      if (end > INT32_MAX)
+         log.error(stages.front().shader.location, "the uniforms take more than 2 GiB");
       program.default_block_size = uint32_t(end);
    }
 

@@ -135,7 +135,7 @@ private:
          if (output->mode != variable_mode::output)
             continue;
          std::string path(name);
-         const bool is_anonymous = block_of(*output) && output->name[0] == '\0';
+         const bool is_anonymous = block_of(*output) && !has_instance_name(*output);
          std::string_view rest = name;
          if (!is_anonymous && take_identifier(rest) != linking_name(*output))
             continue;

@@ -1,0 +1,161 @@
+// Code generators know only descriptors and locations, so what OpenGL has besides becomes those:
+//
+//    uniform mat4 transform                uniform_buffer default_block "" [binding 90]
+//    output vec4 gl_FrontColor       =>    output vec4 gl_FrontColor [location 2]
+//    ... transform ...                     ... "".transform ...
+//
+// docs/linking.md has the numbers.
+
+#include "compiler/glsl/builtins/resource_limits.h"
+#include "compiler/glsl/link/location_map.h"
+#include "compiler/ir/builder.h"
+#include "compiler/ir/visit.h"
+
+#include <algorithm>
+
+namespace tepui::glsl {
+namespace {
+
+/// After the bindings that a shader can name.
+constexpr int32_t default_block_binding = resource_limits::max_uniform_buffer_bindings;
+
+void gather_default_block(ir_shader &shader, uint32_t size)
+{
+   constexpr uint32_t absent = UINT32_MAX;
+   std::vector<ir_variable *> uniforms;
+   for (ir_variable *variable : shader.variables) {
+      if (variable->mode == variable_mode::uniform && !variable->type->contains_opaque)
+         uniforms.push_back(variable);
+   }
+   if (uniforms.empty())
+      return;
+   std::ranges::sort(uniforms, {}, &ir_variable::number);
+
+   std::vector<uint32_t> member_of(shader.variables.size(), absent);
+   std::vector<ir_member> members;
+   const auto places = shader.memory().create_array<ir_layout::member>(uniforms.size());
+   for (ir_variable *uniform : uniforms) {
+      member_of[uniform->id] = members.size();
+      places[members.size()] = {uint32_t(uniform->number),
+                                shader.types.layout(uniform->type, block_packing::std140, false)};
+      members.push_back({uniform->name, uniform->type});
+      // Nothing will mention it, and compaction drops it.
+      uniform->mode = variable_mode::global;
+   }
+   const ir_layout *layout = shader.memory().create<ir_layout>(
+      ir_layout{.size = size, .alignment = 16, .members = places});
+   ir_variable *block = shader.create_variable(
+      variable_mode::uniform_buffer,
+      shader.types.block("default_block", members, block_packing::std140, layout), "");
+   block->binding = default_block_binding;
+   block->declared_at = shader.location;
+
+   ir_builder builder(shader);
+   for (const ir_function *function : shader.functions) {
+      walk_expressions(function->body, [&](ir_expression *&node) {
+         if (node->op == opcode::variable && member_of[node->variable()->id] != absent)
+            node = builder.member(builder.variable(block), member_of[node->variable()->id]);
+      });
+   }
+}
+
+void place_at(ir_variable &variable, uint32_t location)
+{
+   variable.qualifiers.builtin = builtin_variable::none;
+   variable.qualifiers.location = int32_t(location);
+}
+
+/// The conventional attributes follow the generic ones, in the order of ARB_vertex_program's table
+/// X.1.
+void place_vertex_builtins(const ir_shader &shader)
+{
+   constexpr uint32_t first = resource_limits::max_vertex_attribs;
+   for (ir_variable *variable : shader.variables) {
+      switch (variable->qualifiers.builtin) {
+      case builtin_variable::vertex: place_at(*variable, first); break;
+      case builtin_variable::normal: place_at(*variable, first + 2); break;
+      case builtin_variable::color: place_at(*variable, first + 3); break;
+      case builtin_variable::secondary_color: place_at(*variable, first + 4); break;
+      case builtin_variable::fog_coord: place_at(*variable, first + 5); break;
+      case builtin_variable::multi_tex_coord:
+         place_at(*variable, first + 8 + variable->qualifiers.location);
+         break;
+      // These matter only with two-sided lighting and user clip planes, which are off.
+      case builtin_variable::back_color:
+      case builtin_variable::back_secondary_color:
+      case builtin_variable::clip_vertex:
+         variable->mode = variable_mode::global;
+         variable->qualifiers = {};
+         break;
+      default: break;
+      }
+   }
+}
+
+/// Those that either side has follow all the declared varyings.
+void place_builtin_varyings(std::span<linked_stage> stages, diagnostics &log)
+{
+   using enum builtin_variable;
+   constexpr std::pair<builtin_variable, builtin_variable> varyings[] = {
+      {front_color, color},
+      {front_secondary_color, secondary_color},
+      {fog_frag_coord, fog_frag_coord},
+      {tex_coord, tex_coord}};
+
+   uint32_t next = 0;
+   for (const linked_stage &stage : stages) {
+      const bool is_input = stage.shader.stage == shader_stage::fragment;
+      next = std::max(
+         next,
+         location_map(stage, is_input ? variable_mode::input : variable_mode::output, log).end());
+   }
+   for (const auto &[output, input] : varyings) {
+      const uint32_t location = next;
+      for (const linked_stage &stage : stages) {
+         const builtin_variable wanted =
+            stage.shader.stage == shader_stage::fragment ? input : output;
+         for (ir_variable *variable : stage.shader.variables) {
+            if (variable->qualifiers.builtin != wanted)
+               continue;
+            place_at(*variable, location);
+            next = std::max(next, location + variable->type->location_count());
+         }
+      }
+   }
+}
+
+void refuse_unsupported(const ir_shader &shader, diagnostics &log)
+{
+   for (const ir_variable *variable : shader.variables) {
+      const auto refuse = [&](std::string_view what) {
+         log.error(variable->declared_at, "{} is not supported yet for this target", what);
+      };
+      const ir_type *type = variable->type->without_arrays();
+      if (!variable->is_statically_used || variable->belongs_to_function())
+         continue;
+      if (type->contains_opaque && type->is_structure())
+         refuse("a structure that holds a sampler or an image");
+      else if (type->base == base_type::atomic_counter)
+         refuse("an atomic counter");
+      // It needs the height of the framebuffer, which is state that no shader is given yet.
+      else if (variable->qualifiers.builtin == builtin_variable::frag_coord &&
+               shader.modes.is_origin_upper_left)
+         refuse("'origin_upper_left' in OpenGL");
+   }
+}
+
+} // namespace
+
+void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &program,
+                      diagnostics &log)
+{
+   for (linked_stage &stage : stages) {
+      refuse_unsupported(stage.shader, log);
+      gather_default_block(stage.shader, program.default_block_size);
+      if (stage.shader.stage == shader_stage::vertex)
+         place_vertex_builtins(stage.shader);
+   }
+   place_builtin_varyings(stages, log);
+}
+
+} // namespace tepui::glsl
