@@ -30,6 +30,7 @@ subdir('codegen')
 subdir('spirv_reader')
 subdir('builtins')
 subdir('linker')
+subdir('spirv_writer')
 
 unit_tests = executable(
   'unit-tests',

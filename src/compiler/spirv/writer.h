@@ -22,7 +22,7 @@ struct spirv_writer_options {
 };
 
 /// Writes a linked shader that is not lowered, and may rewrite it on the way. The result is valid
-/// for the environment, or else an error says what that lacks.
+/// for the environment, or else empty, and an error says what that lacks.
 std::vector<uint32_t> write_spirv(ir_shader &shader, const spirv_writer_options &options,
                                   diagnostics &log);
 

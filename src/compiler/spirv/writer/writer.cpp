@@ -31,6 +31,8 @@ std::vector<uint32_t> write_spirv(ir_shader &shader, const spirv_writer_options 
    const spirv_id entry = functions.write_all();
    module.location = shader.location;
    interface.write_entry_point(entry);
+   if (log.has_errors())
+      return {};
 
    std::vector<uint32_t> instructions = module.instructions();
    if (options.optimizes)
