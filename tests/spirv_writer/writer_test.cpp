@@ -365,16 +365,17 @@ std::string numbered_lines(unsigned count, fmt::format_string<unsigned &> line)
 
 TEST(spirv_writer, refuses_a_switch_past_the_limit_of_the_format)
 {
-   const std::string text = "#version 450\n// error: at most 16383 cases\n"
-                            "layout(binding = 0) buffer B { int n; };\nvoid main() { switch (n) {\n" +
-                            numbered_lines(16384, "case {}:") + "n = 1; } }\n";
+   const std::string text =
+      "#version 450\n// error: at most 16383 cases\n"
+      "layout(binding = 0) buffer B { int n; };\nvoid main() { switch (n) {\n" +
+      numbered_lines(16384, "case {}:") + "n = 1; } }\n";
    check_module("cases.comp", text, {0, "-O0"});
 }
 
 TEST(spirv_writer, continues_a_long_source_in_whole_characters)
 {
-   const std::string text = "#version 450\n" + numbered_lines(9000, "// {} \xff €€€€€€€€€€") +
-                            "void main() {}\n";
+   const std::string text =
+      "#version 450\n" + numbered_lines(9000, "// {} \xff €€€€€€€€€€") + "void main() {}\n";
    const module_words words = write_file("long.comp", text, {0, "-g"}).words;
    ASSERT_EQ(validator_messages(words, {0, "-g"}), "");
    std::vector<std::string> pieces;

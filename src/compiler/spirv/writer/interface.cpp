@@ -133,6 +133,8 @@ binding interface_writer::declare_in_memory(const ir_variable &variable)
                  .access = variable.qualifiers.access,
                  .storage = storage_of(variable),
                  .form = {.format = variable.qualifiers.format}};
+   bound.form.is_loose_uniform =
+      variable.mode == variable_mode::uniform && types.contains(variable.type, base_type::boolean);
    if (element.is_block && is_stage_interface(variable)) {
       declare_stage_block(variable);
    } else if (element.is_structure() && element.layout && variable.mode > variable_mode::uniform) {
@@ -152,7 +154,7 @@ binding interface_writer::declare_in_memory(const ir_variable &variable)
    if (variable.initializer && variable.mode == variable_mode::shared)
       initializer = module.declare_once(OpConstantNull, type, {});
    else if (variable.initializer)
-      initializer = types.constant(variable.type, variable.initializer->payload.values);
+      initializer = types.constant(variable.type, variable.initializer->payload.values, bound.form);
    bound.id = add_variable(bound.storage, type, initializer);
    describe(variable, bound.id, true);
 

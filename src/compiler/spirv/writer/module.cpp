@@ -50,9 +50,10 @@ constexpr capability_rule capability_rules[] = {
    {CapabilityStoragePushConstant8, "SPV_KHR_8bit_storage", v1_5},
    {CapabilityShaderNonUniform, descriptor_indexing, v1_5},
    {CapabilityRuntimeDescriptorArray, descriptor_indexing, v1_5},
-   {CapabilityInputAttachmentArrayDynamicIndexing, descriptor_indexing, v1_5},
-   {CapabilityUniformTexelBufferArrayDynamicIndexing, descriptor_indexing, v1_5},
-   {CapabilityStorageTexelBufferArrayDynamicIndexing, descriptor_indexing, v1_5},
+   // These are in 1.5 too, but the validators of 2023 take them only with the extension.
+   {CapabilityInputAttachmentArrayDynamicIndexing, descriptor_indexing},
+   {CapabilityUniformTexelBufferArrayDynamicIndexing, descriptor_indexing},
+   {CapabilityStorageTexelBufferArrayDynamicIndexing, descriptor_indexing},
    {CapabilityVulkanMemoryModel, "SPV_KHR_vulkan_memory_model", v1_5, v1_3},
    {CapabilityPhysicalStorageBufferAddresses, "SPV_KHR_physical_storage_buffer", v1_5},
    {CapabilityDemoteToHelperInvocation, "SPV_EXT_demote_to_helper_invocation", v1_6},

@@ -260,8 +260,7 @@ bool expression_writer::can_copy_logically(const ir_type *type)
 bool expression_writer::takes_loop(const place &where)
 {
    const ir_type *type = where.type;
-   return type->is_aggregate() && (where.form.layout || where.form.role != block_role::none) &&
-          !can_copy_logically(type) &&
+   return type->is_aggregate() && where.form.is_external() && !can_copy_logically(type) &&
           (type->components > most_unrolled_components || types.has_specialized_size(type));
 }
 
@@ -377,8 +376,9 @@ spirv_id expression_writer::change_form(spirv_id source, const ir_type *type, ty
    if (types.of(type, from) == result_type)
       return source;
    if (type->is_boolean()) {
-      return to.layout ? convert(source, type, base_type::uint32)
-                       : convert(source, with_base(type, base_type::uint32), base_type::boolean);
+      return to.is_external()
+                ? convert(source, type, base_type::uint32)
+                : convert(source, with_base(type, base_type::uint32), base_type::boolean);
    }
    if (can_copy_logically(type))
       return code.compute(OpCopyLogical, result_type, {source});

@@ -69,7 +69,8 @@ type_form type_form::of_part(const ir_type &whole, uint32_t index) const
    if (!whole.is_structure())
       return *this;
    const ir_layout *own = layout || role == block_role::none ? layout : whole.layout;
-   return {own ? own->members[index].layout : nullptr, whole.members[index].qualifiers.format};
+   return {own ? own->members[index].layout : nullptr, whole.members[index].qualifiers.format,
+           block_role::none, is_loose_uniform};
 }
 
 type_table::type_table(module_builder &module, const ir_shader &shader,
@@ -89,15 +90,14 @@ spirv_id type_table::declare_plain(const ir_type *type)
 
 spirv_id type_table::of(const ir_type *type, type_form form)
 {
-   if (type->is_boolean() && form.layout)
+   if (type->is_boolean() && form.is_external())
       return of(base_type::uint32, type->rows);
-   const bool is_plain =
-      !form.layout && form.format == image_format::unknown && form.role == block_role::none;
-   if (is_plain || type->rows > 0)
+   if (type->rows > 0 || (!form.is_external() && form.format == image_format::unknown))
       return of(type);
 
-   spirv_id &id = module.known.find({OpNop, type->id, low_word(form.layout), high_word(form.layout),
-                                     uint32_t(form.format), uint32_t(form.role)});
+   spirv_id &id =
+      module.known.find({OpNop, type->id, low_word(form.layout), high_word(form.layout),
+                         uint32_t(form.format), uint32_t(form.role), form.is_loose_uniform});
    if (id == 0) {
       id = declare(type, form);
       complete_references();
@@ -447,17 +447,26 @@ spirv_id type_table::constant(const ir_type *type, const ir_scalar *values)
    return id;
 }
 
-spirv_id type_table::composite_constant(const ir_type *type, const ir_scalar *values)
+spirv_id type_table::constant(const ir_type *type, const ir_scalar *values, type_form form)
+{
+   if (!form.is_loose_uniform || !contains(type, base_type::boolean))
+      return constant(type, values);
+   return type->is_aggregate() ? composite_constant(type, values, form)
+                               : constant(with_base(type, base_type::uint32), values);
+}
+
+spirv_id type_table::composite_constant(const ir_type *type, const ir_scalar *values,
+                                        type_form form)
 {
    if (type->length_constant)
       module.refuse("SPIR-V cannot list the elements of an array of a specialized size");
    word_list parts(module.memory, type->part_count());
    for (uint32_t i = 0; i < type->part_count(); i++) {
       const ir_type *part = type->part(i);
-      parts.add(constant(part, values));
+      parts.add(constant(part, values, form.of_part(*type, i)));
       values += part->components;
    }
-   return module.declare_once(OpConstantComposite, of(type), parts);
+   return module.declare_once(OpConstantComposite, of(type, form), parts);
 }
 
 spirv_id type_table::splat_constant(const ir_type *type, ir_scalar bits)

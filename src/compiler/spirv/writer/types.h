@@ -12,7 +12,11 @@ struct type_form {
    image_format format = image_format::unknown;
    /// For a block in memory, or arrays of one. Unless a layout is given, the block has its own.
    block_role role = block_role::none;
+   /// For a uniform of OpenGL's default block that has booleans in it.
+   bool is_loose_uniform = false;
 
+   /// Whether the API sees it, so that its booleans are integers.
+   bool is_external() const { return layout || role != block_role::none || is_loose_uniform; }
    /// The form of a member, element, column or component.
    type_form of_part(const ir_type &whole, uint32_t index) const;
 };
@@ -76,6 +80,7 @@ public:
    spirv_id length_of(const ir_type &array);
 
    spirv_id constant(const ir_type *type, const ir_scalar *values);
+   spirv_id constant(const ir_type *type, const ir_scalar *values, type_form form);
    /// Of a scalar or vector, with the same bits in every component.
    spirv_id splat_constant(const ir_type *type, ir_scalar bits);
    spirv_id int_constant(int32_t value) { return scalar(base_type::int32, uint32_t(value)); }
@@ -109,7 +114,7 @@ private:
    void require_for_image(const ir_type &type, image_format format);
    uint32_t contents(const ir_type *type);
    spirv_id scalar(base_type base, ir_scalar bits);
-   spirv_id composite_constant(const ir_type *type, const ir_scalar *values);
+   spirv_id composite_constant(const ir_type *type, const ir_scalar *values, type_form form = {});
 
    module_builder &module;
    const ir_shader &shader;
