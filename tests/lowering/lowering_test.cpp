@@ -84,6 +84,28 @@ TEST(lowering, clamps_indices_when_asked)
    EXPECT_EQ(got[1], 5);
 }
 
+TEST(lowering, makes_a_plain_lookup_of_a_sparse_one)
+{
+   for (const bool optimizes : {false, true}) {
+      compilation compile;
+      ir_shader shader = compile.glsl(shader_stage::fragment, R"(#version 450
+         #extension GL_ARB_sparse_texture2 : require
+         layout(binding = 0) uniform sampler2D image;
+         layout(location = 0) out vec4 color[2];
+         void main() {
+            sparseTextureARB(image, vec2(0.75), color[0]);
+            sparseTexelFetchARB(image, ivec2(0), 0, color[1]);
+         })");
+      compile.lower(shader, optimizes);
+      std::array<uint32_t, 4> texels[] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
+      const std::vector<interpreter_interface> quad(4);
+      EXPECT_EQ(
+         interpret_invocations(shader, {.images = {{.size = {2, 1, 1}, .texels = texels}}}, quad)[0]
+            .words,
+         (std::vector<uint32_t>{5, 6, 7, 8, 1, 2, 3, 4}));
+   }
+}
+
 constexpr const char *varying_producer = R"(#version 450
    layout(location = 0) in vec4 given;
    layout(location = 1) in mat2 turn;

@@ -20,6 +20,7 @@ public:
    /// Sends one branch elsewhere, which most often leaves the graph unstructured.
    void damage()
    {
+      is_intact = false;
       std::vector<uint32_t> &targets = blocks[below(blocks.size())].targets;
       if (!targets.empty())
          targets[below(targets.size())] = 1 + below(blocks.size() - 1);
@@ -52,9 +53,6 @@ public:
          code += block_text(number) + exit_text(number);
       return declarations + code + "OpFunctionEnd\n";
    }
-
-   /// Whether blocks use values of their dominators, which damage would invalidate.
-   bool is_intact = true;
 
 private:
    static constexpr uint32_t multiplier = 2654435761;
@@ -229,63 +227,64 @@ private:
    std::vector<block> blocks;
    /// As the blocks stand in the module.
    std::vector<uint32_t> order;
+   /// Whether blocks use values of their dominators, which damage would invalidate.
+   bool is_intact = true;
 };
 
-/// How many of the walks ended.
-unsigned expect_same_walks(const random_graph &graph, const module_words &words)
+struct tally {
+   unsigned walks = 0;
+   unsigned refusals = 0;
+};
+
+void expect_same_walks(const random_graph &graph, const module_words &words, tally &counts)
 {
    const ir_shader shader = read_module(words);
-   unsigned walks = 0;
    for (uint32_t start = 0; start < 8; start++) {
       if (const std::optional<uint32_t> expected = graph.walk(start)) {
          EXPECT_EQ(run_test_function(shader, start, 0), *expected);
-         walks++;
+         counts.walks++;
       }
    }
-   return walks;
 }
 
-/// `--gtest_repeat` goes on to new graphs.
 constexpr uint32_t graphs_per_run = 40;
+
+/// A graph may be refused only if spirv-val refuses it too. `--gtest_repeat` goes on to new graphs.
+tally follow_graphs(bool damages)
+{
+   static uint32_t seed = 0;
+   tally counts;
+   for (uint32_t i = 0; i < graphs_per_run; i++) {
+      SCOPED_TRACE(fmt::format("seed {}", ++seed));
+      random_graph graph(seed);
+      if (damages)
+         graph.damage();
+      const module_words words = assemble_case(graph.text()).words;
+      if (const std::string error = reading_error(bytes_of(words)); !error.empty()) {
+         EXPECT_NE(validation_error(words), "") << error;
+         counts.refusals++;
+         continue;
+      }
+      expect_same_walks(graph, words, counts);
+      const module_words written = write_back(words, seed % 2);
+      EXPECT_EQ(validation_error(written), "");
+      expect_same_walks(graph, written, counts);
+   }
+   return counts;
+}
 
 TEST(spirv_reader, follows_random_structured_graphs)
 {
-   static uint32_t seed = 0;
-   unsigned walks = 0;
-   for (uint32_t i = 0; i < graphs_per_run; i++) {
-      SCOPED_TRACE(fmt::format("seed {}", ++seed));
-      const random_graph graph(seed);
-      const module_words words = assemble_case(graph.text()).words;
-      ASSERT_EQ(validation_error(words), "");
-      walks += expect_same_walks(graph, words);
-      const module_words written = write_back(words, seed % 2);
-      ASSERT_EQ(validation_error(written), "");
-      expect_same_walks(graph, written);
-   }
-   EXPECT_GT(walks, graphs_per_run);
+   const tally counts = follow_graphs(false);
+   EXPECT_EQ(counts.refusals, 0);
+   EXPECT_GT(counts.walks, graphs_per_run);
 }
 
 TEST(spirv_reader, follows_or_refuses_damaged_graphs)
 {
-   static uint32_t seed = 0;
-   unsigned refusals = 0;
-   for (uint32_t i = 0; i < graphs_per_run; i++) {
-      SCOPED_TRACE(fmt::format("seed {}", ++seed));
-      random_graph graph(seed);
-      graph.is_intact = false;
-      graph.damage();
-      const module_words words = assemble_case(graph.text()).words;
-      if (const std::string error = reading_error(bytes_of(words)); !error.empty()) {
-         EXPECT_NE(validation_error(words), "") << error;
-         refusals++;
-         continue;
-      }
-      expect_same_walks(graph, words);
-      const module_words written = write_back(words, seed % 2);
-      ASSERT_EQ(validation_error(written), "");
-      expect_same_walks(graph, written);
-   }
-   EXPECT_GT(refusals, 0);
+   const tally counts = follow_graphs(true);
+   EXPECT_GT(counts.refusals, 0);
+   EXPECT_GT(counts.walks, 0);
 }
 
 } // namespace
