@@ -35,6 +35,9 @@ constexpr uint32_t macro_tokens = 1 << 23;
 /// Statements within statements, brackets within brackets, and types within types, in source.
 constexpr uint32_t nesting = 256;
 
+/// Functions of one name in a GLSL file. Each call looks at them all.
+constexpr uint32_t overloads = 1024;
+
 /// The depths that the validator holds every producer of IR to. A deeper expression is cut by a
 /// temporary.
 constexpr uint32_t ir_statement_depth = 512;

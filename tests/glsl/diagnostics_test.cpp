@@ -164,5 +164,15 @@ TEST(glsl_nesting, is_refused_past_the_limit)
    }
 }
 
+TEST(glsl_overloads, are_refused_past_the_limit)
+{
+   std::string text = "#version 450\nvoid main() {}\n";
+   for (uint32_t i = 1; i <= limits::overloads; i++)
+      text += fmt::format("void f(int[{}]);\n", i);
+   EXPECT_EQ(compile_glsl("a.comp", text, true).log, "");
+   EXPECT_NE(compile_glsl("a.comp", text + "void f();", true).log.find("overloads"),
+             std::string::npos);
+}
+
 } // namespace
 } // namespace tepui

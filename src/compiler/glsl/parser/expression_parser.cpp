@@ -417,7 +417,10 @@ const ir_type *expression_parser::sized_array(const ir_type *element, const valu
    }
    if (size.contains_comma && state.dialect.at_least(120, 300))
       length.level = constness::variable;
-   const std::optional<int64_t> count = constant_integer(state, length, "the size of an array");
+   std::optional<int64_t> count = constant_integer(state, length, "the size of an array");
+   // A computed size only has to be positive once it is specialized.
+   if (count && constant && constant->number == ir_variable::unset)
+      count = std::max<int64_t>(*count, 1);
    if (count && (*count <= 0 || *count > INT32_MAX))
       state.log.error(size.at, "an array cannot have {} elements", *count);
    else if (count)

@@ -198,19 +198,14 @@ void check_dynamic_index(context &state, const ir_expression &array, source_loca
 /// A table that is indexed dynamically is stored once, not built at each use.
 ir_expression *as_table(context &state, const value &base)
 {
-   symbol *named = base.origin && base.origin->kind == symbol_kind::constant &&
-                         base.origin->constant->type == base.type()
-                      ? base.origin
-                      : nullptr;
-   ir_variable *table = named ? named->variable : nullptr;
+   ir_variable *&table = state.tables[{base.tree->payload.values, base.type()}];
    if (!table) {
+      const symbol *origin = base.origin;
       table = state.shader.create_variable(variable_mode::constant, base.type(),
-                                           named ? named->name->text : "");
+                                           origin ? origin->name->text : "");
       table->initializer = base.tree;
-      table->declared_at = named ? named->declared_at : base.at;
+      table->declared_at = origin ? origin->declared_at : base.at;
    }
-   if (named)
-      named->variable = table;
    return state.builder.variable(table);
 }
 

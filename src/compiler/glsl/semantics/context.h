@@ -7,6 +7,8 @@
 #include "compiler/glsl/semantics/value.h"
 #include "util/diagnostics.h"
 
+#include <map>
+
 namespace tepui::glsl {
 
 constexpr bool is_interface(variable_mode mode)
@@ -113,6 +115,8 @@ public:
    arena scratch;
    symbol_table symbols{scratch};
    type_contents contents;
+   /// The variables that hold constants, or parts of them, which are indexed dynamically.
+   std::map<std::pair<const ir_scalar *, const ir_type *>, ir_variable *> tables;
 
    /// Where the cursor is outside functions.
    ir_list global_statements;

@@ -1,6 +1,7 @@
 #include "compiler/glsl/semantics/functions.h"
 
 #include "compiler/glsl/semantics/conversions.h"
+#include "util/limits.h"
 
 #include <algorithm>
 
@@ -133,9 +134,13 @@ ir_function *function_declarer::match_earlier(const function_syntax &syntax, con
                                               precision_level precision)
 {
    const declarator &declared = syntax.declared;
+   uint32_t others = 0;
    for (const user_function *overload = entry.overloads; overload; overload = overload->next) {
       ir_function &earlier = *overload->code;
       const bool is_same = have_same_types(earlier.parameters, parameters);
+      if (!is_same && ++others == limits::overloads)
+         state.log.fatal(declared.at, "'{}' has more than {} overloads", declared.text(),
+                         limits::overloads);
       const char *problem = nullptr;
       if (overload->is_subroutine || (syntax.qualifiers.has(keyword::subroutine) && !is_same))
          problem = "cannot be overloaded, since it is a subroutine";

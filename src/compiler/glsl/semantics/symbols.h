@@ -43,7 +43,6 @@ struct symbol {
    identifier *name = nullptr;
    symbol *hidden = nullptr;
 
-   /// A constant gets one when it is first indexed dynamically.
    ir_variable *variable = nullptr;
    union {
       ir_expression *constant = nullptr;
