@@ -49,9 +49,7 @@ public:
          models[i] = take_argument(parameters[i], code[i + 1]);
       reader.evaluate_pending();
 
-      std::vector<bool> overlaps(models.size());
-      for (size_t i = 0; i < models.size(); i++)
-         overlaps[i] = may_overlap(i);
+      const std::vector<bool> overlaps = find_overlaps();
       note(code[0]);
       for (size_t i = 0; i < models.size(); i++)
          pass(i, overlaps[i]);
@@ -91,18 +89,28 @@ private:
       return root && root->belongs_to_function() ? root : nullptr;
    }
 
-   bool may_overlap(size_t index) const
+   /// Which arguments share one of the caller's variables, with a write through one of them.
+   std::vector<bool> find_overlaps() const
    {
-      const ir_variable *root = own_root(index);
-      unsigned pointers = 0;
-      bool is_any_written = false;
-      for (size_t i = 0; root && i < models.size(); i++) {
-         if (own_root(i) == root) {
-            pointers++;
-            is_any_written |= is_written(parameters[i]);
+      struct sharing {
+         unsigned pointers = 0;
+         bool is_written = false;
+      };
+      hash_map<const ir_variable *, sharing> roots;
+      for (size_t i = 0; i < models.size(); i++) {
+         if (const ir_variable *root = own_root(i)) {
+            sharing &shared = roots[root];
+            shared.pointers++;
+            shared.is_written |= is_written(parameters[i]);
          }
       }
-      return pointers > 1 && is_any_written;
+      std::vector<bool> overlaps(models.size());
+      for (size_t i = 0; i < models.size(); i++) {
+         const auto found = roots.find(own_root(i));
+         overlaps[i] =
+            found != roots.end() && found->second.pointers > 1 && found->second.is_written;
+      }
+      return overlaps;
    }
 
    void note(uint64_t fact) { key.append(reinterpret_cast<const char *>(&fact), sizeof fact); }

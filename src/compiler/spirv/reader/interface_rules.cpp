@@ -371,11 +371,12 @@ private:
       // Patches have locations of their own in practice, and so has the second blend source.
       const bool is_apart = variable->qualifiers.is_patch || variable->qualifiers.blend_index;
       const uint32_t space = is_input | is_apart << 1;
+      const bool may_alias = is_for_opengl && is_input && stage == stages::vertex;
       for (unsigned mask = ((1U << count) - 1) << qualifiers.component; mask != 0; mask >>= 4) {
          require(uint32_t(next_location) < location_limit,
                  "the Location is beyond what any device has");
          uint8_t &taken = components_taken[next_location << 2 | space];
-         if (taken & mask & 0xf)
+         if ((taken & mask & 0xf) && !may_alias)
             fail("two {}s share a component of Location {}", is_input ? "input" : "output",
                  next_location);
          taken |= mask & 0xf;
