@@ -78,6 +78,7 @@ public:
    journey &optimize()
    {
       steps.optimize(shader);
+      is_optimized = true;
       return *this;
    }
 
@@ -89,8 +90,9 @@ public:
 
    spirv_words write(uint32_t version)
    {
-      spirv_words module = steps.run(
-         [&] { return write_spirv(shader, {.version = version, .has_names = false}, steps.log); });
+      const spirv_writer_options options{
+         .version = version, .optimizes = is_optimized, .has_names = false};
+      spirv_words module = steps.run([&] { return write_spirv(shader, options, steps.log); });
       if (steps.log.has_errors())
          throw std::runtime_error(steps.log.render());
       return module;
@@ -126,6 +128,7 @@ private:
 
    compilation steps;
    ir_shader shader;
+   bool is_optimized = false;
 };
 
 /// Each invocation gets a workgroup of its own, for which lavapipe compiles less code.

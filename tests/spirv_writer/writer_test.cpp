@@ -5,6 +5,7 @@
 //    // from: 1.4         earlier versions are refused
 //    // opengl            for OpenGL, not Vulkan
 //    // has: PATTERN      the disassembly matches; `lacks:` is the opposite
+//    // once: TEXT        the disassembly has exactly one
 //    // decorates: OP D   some result of that instruction has that decoration
 //    // -O 1.0 has: ...   only with that option (-O0, -O or -g), or in that version
 //    // error: TEXT       it is refused, with this message
@@ -212,6 +213,8 @@ void check_module(const std::string &name, const std::string &text, const writer
                                : assembly.substr(0, source + 12) + assembly.substr(source_end);
    for (const std::string &pattern : directives(text, "has", setting))
       EXPECT_TRUE(matches_pattern(code, pattern)) << pattern << " is not in\n" << code;
+   for (const std::string &line : directives(text, "once", setting))
+      EXPECT_TRUE(code.find(line) != code.npos && code.find(line) == code.rfind(line)) << line;
    for (const std::string &pair : directives(text, "decorates", setting))
       EXPECT_TRUE(decorates(module.words, pair)) << pair << " is not in\n" << code;
    for (const std::string &pattern : directives(text, "lacks", setting))

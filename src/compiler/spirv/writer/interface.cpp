@@ -262,7 +262,8 @@ void interface_writer::decorate(decorated target, Decoration decoration, words a
    }
 }
 
-/// A built-in that nothing mentions could ask for a capability, or be unknown to SPIR-V.
+/// A built-in that nothing mentions could ask for a capability, or be unknown to SPIR-V. The usual
+/// four stay, since Vulkan matches this block between stages member by member.
 uint64_t interface_writer::kept_members(const ir_type &block) const
 {
    if (!is_builtin_block(block))
@@ -270,8 +271,8 @@ uint64_t interface_writer::kept_members(const ir_type &block) const
    uint64_t kept = uses.mentioned_members(block);
    for (size_t i = 0; i < block.members.size(); i++) {
       const ir_qualifiers &qualifiers = block.members[i].qualifiers;
-      const bool is_usual = is_per_vertex(qualifiers.builtin) && !module.options.optimizes &&
-                            !block.members[i].type->is_unsized_array();
+      const bool is_usual =
+         is_per_vertex(qualifiers.builtin) && !block.members[i].type->is_unsized_array();
       if (is_usual || qualifiers.xfb_offset != ir_qualifiers::unset)
          kept |= uint64_t{1} << i;
    }
