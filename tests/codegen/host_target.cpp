@@ -2,6 +2,8 @@
 
 #include "compiler/llvm/code_pipeline.h"
 #include "compiler/llvm/emit.h"
+#include "compiler/llvm/register_pressure.h"
+#include "compiler/llvm/scalar_passes.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -122,12 +124,28 @@ private:
 
    llvm_value pointer_to(const memory_place &place)
    {
-      if (place.space == memory_space::address)
-         refuse("a reference");
-      std::byte *start =
-         place.space == memory_space::shared ? shared.data() : bytes_of(place.block).data();
-      llvm_value address = build.constant(build.i64, reinterpret_cast<uintptr_t>(start));
-      return build.offset_pointer(build.to_pointer(address, 0), place.offset);
+      llvm_value start = place.space == memory_space::address  ? translate(place.address)
+                         : place.space == memory_space::shared ? address_of(shared)
+                                                               : address_of(bytes_of(place.block));
+      return build.offset_pointer(build.to_pointer(start, 0), place.offset);
+   }
+
+   llvm_value address_of(std::span<std::byte> bytes)
+   {
+      return build.constant(build.i64, reinterpret_cast<uintptr_t>(bytes.data()));
+   }
+
+   /// From the address that a reference holds to the host's.
+   llvm_value translate(llvm_value address)
+   {
+      llvm_value found = build.constant(build.i64, 0);
+      for (const interpreter_buffer &buffer : resources.buffers) {
+         llvm_value offset = build.subtract(address, build.constant(build.i64, buffer.address));
+         llvm_value size = build.constant(build.i64, buffer.address ? buffer.bytes.size() : 0);
+         found = build.select(build.compare(comparison::less, offset, size),
+                              build.add(address_of(buffer.bytes), offset), found);
+      }
+      return found;
    }
 
    const interpreter_resources &resources;
@@ -161,6 +179,9 @@ void run_on_host(const ir_shader &shader, const interpreter_resources &resources
    host_target target(build, log, shader, resources);
    emit_shader(shader, target);
    pipeline.clean_up(build);
+   // These are for GPUs, and run here so that their results are checked.
+   reduce_register_pressure(build);
+   split_long_blocks(build);
    const std::string object = pipeline.emit(build, {}).bytes;
 
    LLVMOrcLLJITRef jit = nullptr;

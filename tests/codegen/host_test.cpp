@@ -4,6 +4,7 @@
 #include "compiler/llvm/emit.h"
 #include "random/buffers.h"
 #include "random/generator.h"
+#include "support/compilation.h"
 #include "support/files.h"
 
 #include <gtest/gtest.h>
@@ -80,10 +81,11 @@ void expect_same_results(const operation_shader &one)
    constexpr uint32_t rows = 14 * 14;
    std::vector<ir_scalar> expected = input_rows(one, rows);
    std::vector<ir_scalar> actual = expected;
-   test_compile work(one.build());
-   interpret_compute(work.shader, bind(expected), {rows, 1, 1});
-   work.lower({.expanded_operations = operations_to_expand()});
-   run_on_host(work.shader, bind(actual), rows, work.log);
+   compilation work;
+   ir_shader shader = one.build();
+   interpret_compute(shader, bind(expected), {rows, 1, 1});
+   work.lower(shader, false, {.expanded_operations = operations_to_expand()});
+   work.run([&] { run_on_host(shader, bind(actual), rows, work.log); });
 
    for (size_t cell = 0; cell < expected.size(); cell++) {
       if (cell % operation_shader::row_cells < operation_shader::result_cell)
@@ -107,12 +109,13 @@ TEST(emitter_on_host, computes_each_operation_as_the_interpreter_does)
 
 void expect_same_buffers(const std::string &source, bool optimizes)
 {
-   test_compile work(source);
+   compilation work;
+   ir_shader shader = work.glsl(shader_stage::compute, source);
    shader_buffers expected;
    shader_buffers actual;
-   interpret_compute(work.shader, expected.resources());
-   work.lower({.expanded_operations = operations_to_expand()}, optimizes);
-   run_on_host(work.shader, actual.resources(), 1, work.log);
+   interpret_compute(shader, expected.resources());
+   work.lower(shader, optimizes, {.expanded_operations = operations_to_expand()});
+   work.run([&] { run_on_host(shader, actual.resources(), 1, work.log); });
    EXPECT_EQ(actual.difference_from(expected), "") << source;
 }
 

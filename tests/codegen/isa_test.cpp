@@ -4,6 +4,7 @@
 #include "compiler/api/compile.h"
 #include "compiler/targets/target.h"
 #include "random/generator.h"
+#include "support/compilation.h"
 #include "support/files.h"
 #include "util/limits.h"
 
@@ -248,15 +249,16 @@ TEST(amd_size, too_many_branches_are_refused)
 TEST(amd_operations, compile_on_every_type_or_are_refused_by_name)
 {
    const code_generator &generator = *tepui_code_generator();
+   const pipeline_state state{.descriptors = {{{0, 0, descriptor_storage_buffer, 1}}},
+                              .wave_size = 64};
    for (const operation_shader &one : operation_shaders()) {
       SCOPED_TRACE(one.name());
-      test_compile work(one.build());
-      work.state.wave_size = 64;
+      compilation work;
+      ir_shader shader = one.build();
+      work.lower(shader, false, generator.lowering("gfx1030", state));
       try {
-         work.lower(generator.lowering("gfx1030", work.state));
-         const code_request request{
-            .target = "gfx1030", .state = &work.state, .wants_assembly = true};
-         const std::string assembly = generator.generate(work.shader, request, work.log).assembly;
+         const code_request request{.target = "gfx1030", .state = &state, .wants_assembly = true};
+         const std::string assembly = generator.generate(shader, request, work.log).assembly;
          EXPECT_FALSE(has_undecoded_words(assembly)) << assembly;
       } catch (const compile_abandoned &) {
          // No shading language has transcendental functions of doubles.

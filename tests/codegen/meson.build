@@ -5,9 +5,11 @@ codegen_tests = executable(
   'host_test.cpp',
   'isa_test.cpp',
   'operation_shaders.cpp',
+  '../support/compilation.cpp',
   '../support/files.cpp',
   link_with: [test_support, emitter_library, codegen_module, random_generator],
   include_directories: '..',
   dependencies: [core, gtest, llvm],
+  override_options: 'unity=off',
 )
 test('codegen', codegen_tests, protocol: 'gtest', timeout: 900)

@@ -1,9 +1,8 @@
 #include "codegen/operation_shaders.h"
 
-#include "compiler/glsl/linker.h"
 #include "compiler/ir/builder.h"
-#include "compiler/passes/passes.h"
-#include "compiler/passes/specialize.h"
+
+#include <fmt/core.h>
 
 namespace tepui::test {
 namespace {
@@ -58,20 +57,6 @@ void add_shaders(std::vector<operation_shader> &shaders, opcode op, base_type ba
 base_type bits_of(base_type base)
 {
    return base == base_type::boolean ? base : integer_base(bit_size(base), false);
-}
-
-ir_shader parse_compute_shader(const std::string &source, diagnostics &log)
-{
-   const glsl::preprocessor_options options{.stage = shader_stage::compute};
-   glsl::preprocessor tokens("test.comp", source, options, log);
-   std::vector<glsl::unit> units;
-   units.push_back(glsl::parse(tokens, {}, log));
-   if (log.has_errors())
-      throw std::runtime_error(log.render());
-   glsl::linked_stage linked = glsl::link_stage(std::move(units), log);
-   glsl::link_program({&linked, 1}, {}, log);
-   specialize(linked.shader, {}, log);
-   return std::move(linked.shader);
 }
 
 } // namespace
@@ -147,26 +132,6 @@ std::vector<operation_shader> operation_shaders()
       shaders.push_back({opcode::bitcast, wide->base, vector_type(base, 2), {wide}});
    }
    return shaders;
-}
-
-test_compile::test_compile(ir_shader given) : shader(std::move(given))
-{
-   const ir_shader *stages[] = {&shader};
-   complete_pipeline_state(state, stages);
-}
-
-test_compile::test_compile(const std::string &source) : shader(parse_compute_shader(source, log))
-{
-   const ir_shader *stages[] = {&shader};
-   complete_pipeline_state(state, stages);
-}
-
-void test_compile::lower(const lowering_options &options, bool optimizes)
-{
-   ir_shader *stages[] = {&shader};
-   prepare_for_target(stages, options, optimizes, log);
-   if (log.has_errors())
-      throw compile_abandoned{};
 }
 
 } // namespace tepui::test

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "compiler/passes/lowering.h"
-#include "compiler/targets/pipeline_state.h"
-#include "util/diagnostics.h"
-#include "util/source_map.h"
+#include "compiler/ir/shader.h"
 
 namespace tepui::test {
 
@@ -26,19 +23,5 @@ struct operation_shader {
 
 /// Every arithmetic and subgroup operation on every type that it takes, and every conversion.
 std::vector<operation_shader> operation_shaders();
-
-/// What it takes to bring one shader to a target.
-struct test_compile {
-   explicit test_compile(ir_shader given);
-   /// A compute shader in GLSL. Throws if it has errors.
-   explicit test_compile(const std::string &source);
-
-   void lower(const lowering_options &options, bool optimizes = false);
-
-   source_map sources;
-   diagnostics log{sources};
-   ir_shader shader;
-   pipeline_state state;
-};
 
 } // namespace tepui::test

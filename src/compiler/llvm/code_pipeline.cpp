@@ -1,5 +1,6 @@
 #include "compiler/llvm/code_pipeline.h"
 
+#include "compiler/llvm/float_algebra.h"
 #include "compiler/llvm/scalar_passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -181,7 +182,10 @@ std::string_view code_pipeline::data_layout() const
 void code_pipeline::clean_up(llvm_builder &build)
 {
    assert(!llvm::verifyModule(build.module(), &llvm::errs()));
+   normalize_floats(build);
    borrowed->cleaning.run(build.module());
+   remove_dead_code(build);
+   regroup_sums(build);
    remove_dead_code(build);
    remove_empty_blocks(build);
 }

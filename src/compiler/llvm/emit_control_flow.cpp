@@ -18,6 +18,16 @@ bool is_lone_discard(const ir_list &list)
    return effect && effect->operation->op == opcode::discard;
 }
 
+/// The condition of `loop { if condition { break } ... }`, if that is its only test.
+const ir_expression *leading_exit_condition(const ir_loop &loop)
+{
+   const ir_if *test = loop.body.is_empty() ? nullptr : loop.body.first()->as<ir_if>();
+   if (!test || loop.exit_condition || test->then_body.is_empty() || !test->else_body.is_empty())
+      return nullptr;
+   const ir_break *exit = test->then_body.first()->as<ir_break>();
+   return exit && exit->target == &loop ? test->condition : nullptr;
+}
+
 /// Turns structured control flow into branches, and variables into SSA form as it goes.
 class control_flow_emitter {
 public:
@@ -245,32 +255,55 @@ private:
       return carried;
    }
 
-   void emit_loop(const ir_loop &loop)
+   /// The innermost junction is the loop's end. `exit_condition` may be null.
+   void emit_trips(const ir_loop &loop, const ir_statement *first,
+                   const ir_expression *exit_condition)
    {
-      const ir_loop *outer = outermost_loop;
-      outermost_loop = outer ? outer : &loop;
+      junction &end = junctions.back();
       llvm_block before = build.current_block();
       llvm_block head = build.create_block();
       build.branch(head);
       build.enter(head);
-      junction &end = open(&loop);
       const flow::edge carried = begin_loop(loop, before);
 
       open(&loop, true);
-      emit(loop.body);
+      emit_from(first);
       close();
       emit(loop.continuing);
-      if (is_reachable) {
-         if (loop.exit_condition) {
-            llvm_value is_done = expressions.evaluate(*loop.exit_condition)[0];
-            build.branch(is_done, edge_to(end), head);
-         } else {
-            build.branch(head);
-         }
-         for (const auto &[slot, phi] : carried)
-            build.add_incoming(phi, slots.get(slot), build.current_block());
-         is_reachable = false;
+      if (!is_reachable)
+         return;
+      if (exit_condition) {
+         llvm_value is_done = expressions.evaluate(*exit_condition)[0];
+         build.branch(is_done, edge_to(end), head);
+      } else {
+         build.branch(head);
       }
+      for (const auto &[slot, phi] : carried)
+         build.add_incoming(phi, slots.get(slot), build.current_block());
+      is_reachable = false;
+   }
+
+   /// A test at the top becomes one before the loop and one at the bottom. Left where it is, it
+   /// would make the whole body a branch, with masks and copies to keep up on each trip.
+   void emit_loop(const ir_loop &loop)
+   {
+      const ir_expression *test = leading_exit_condition(loop);
+      llvm_value is_skipped = test ? expressions.evaluate(*test)[0] : build.boolean(false);
+      if (build.constant_bits(is_skipped) == 1)
+         return;
+
+      const ir_loop *outer = outermost_loop;
+      outermost_loop = outer ? outer : &loop;
+      junction &end = open(&loop);
+      if (!build.constant_bits(is_skipped)) {
+         llvm_block entry = build.create_block();
+         build.branch(is_skipped, edge_to(end), entry);
+         build.enter(entry);
+      }
+      if (test)
+         emit_trips(loop, loop.body.first()->next, test);
+      else
+         emit_trips(loop, loop.body.first(), loop.exit_condition);
       outermost_loop = outer;
       close();
    }
@@ -306,19 +339,19 @@ private:
       check(build.blocks_made(), limits::generated_blocks, "basic blocks");
    }
 
-   void emit(const ir_list &list)
+   void emit_from(const ir_statement *statement)
    {
-      for (const ir_statement &statement : list) {
-         if (!is_reachable)
-            return;
-         if (statement.location.is_known())
-            target.location = statement.location;
-         emit(statement);
+      for (; statement && is_reachable; statement = statement->next) {
+         if (statement->location.is_known())
+            target.location = statement->location;
+         emit(*statement);
          check_size();
-         if (statement.is_jump())
+         if (statement->is_jump())
             return;
       }
    }
+
+   void emit(const ir_list &list) { emit_from(list.first()); }
 
    const ir_shader &shader;
    shader_target &target;

@@ -9,5 +9,7 @@ emitter_sources = files(
 llvm_sources = files(
   'builder.cpp',
   'code_pipeline.cpp',
+  'float_algebra.cpp',
+  'register_pressure.cpp',
   'scalar_passes.cpp',
 )

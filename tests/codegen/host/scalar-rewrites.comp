@@ -11,6 +11,11 @@ void main()
    vec3 b = vec3(inputs[id + 12] % 7, inputs[id + 16] % 5, inputs[id + 20] % 9) - 2;
    float c = float(inputs[id + 24] % 11);
    vec3 scaled = a * vec3(0, 2, -1);
-   results[id] = uvec4(ivec4(c - dot(a, b), dot(scaled * 4, b) + c, dot(a * c, b.zxy) - a.y,
-                             dot(vec3(lessThan(a, b)), b) + sqrt(vec2(16, c * c)).x));
+   vec3 flipped = -a;
+   float root = sqrt(c * c);
+   ivec4 sums = ivec4(c - dot(a, b), dot(scaled * 4, b) + c, dot(a * c, b.zxy) - a.y,
+                      a.z - (a.x * b.y - b.x * a.y));
+   ivec4 signs = ivec4(dot(flipped, b.yzx) - b.x, flipped.x * flipped.y - flipped.z,
+                       (flipped.x * c) * b.z - b.y * (c * a.z), root * -root + sqrt(vec2(16, c)).x);
+   results[id] = uvec4(sums + 4096 * signs);
 }

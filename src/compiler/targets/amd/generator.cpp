@@ -1,6 +1,7 @@
 #include "compiler/targets/amd/generator.h"
 
 #include "compiler/llvm/code_pipeline.h"
+#include "compiler/llvm/register_pressure.h"
 #include "compiler/llvm/scalar_passes.h"
 #include "compiler/targets/amd/listing.h"
 #include "compiler/targets/amd/llvm_passes.h"
@@ -54,6 +55,28 @@ void check_size(const stage_target &target)
                        "arrays that are indexed dynamically take {} bytes of scratch memory in "
                        "each invocation, more than the {} of {}",
                        target.build.allocated_bytes(), scratch_limit, target.name);
+}
+
+code_traits prepare_code(llvm_builder &build, const shader_usage &usage, const generation &hardware,
+                         uint32_t wave_size)
+{
+   shape_loads(build);
+
+   // LLVM needs a few registers more than there are values, for addresses and copies.
+   constexpr uint32_t spare_registers = 6;
+   const uint32_t affordable =
+      hardware.vector_registers * 32 / wave_size / hardware.waves_per_simd - spare_registers;
+   const auto is_crowded = [&] { return estimate_register_pressure(build) > affordable; };
+   code_traits traits{.is_crowded = is_crowded()};
+   if (traits.is_crowded) {
+      reduce_register_pressure(build);
+      traits.is_crowded = is_crowded();
+   }
+
+   traits.has_split_blocks = split_long_blocks(build);
+   traits.has_atomics = usage.has_any(opcode::atomic_load, opcode::atomic_compare_exchange);
+   traits.has_branches = build.blocks_made() > 1 || traits.has_split_blocks;
+   return traits;
 }
 
 uint32_t waves_per_simd(const stage_target &target, uint32_t vector_registers)
@@ -154,12 +177,10 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
    emit_shader(shader, *target);
    check_size(*target);
    pipeline.clean_up(build);
-   shape_loads(build);
-   const bool has_split_blocks = split_long_blocks(build);
+   const code_traits traits = prepare_code(build, usage, chip.hardware, wave_size);
 
    std::string llvm_ir = request.wants_llvm_ir ? build.print() : std::string();
-   const emitted_object emitted =
-      pipeline.emit(build, needless_passes(build, usage, has_split_blocks));
+   const emitted_object emitted = pipeline.emit(build, needless_passes(traits));
    if (!emitted.error.empty())
       log.fatal(shader.location, "cannot generate code for {}: {}", chip.name, emitted.error);
    generated_code result = package(*target, link_code(emitted.bytes, chip.hardware), request);

@@ -1,13 +1,20 @@
 #pragma once
 
 #include "compiler/llvm/code_pipeline.h"
-#include "compiler/targets/amd/shader_usage.h"
 
 namespace tepui::amd {
 
-/// The passes of LLVM's code generator that do nothing for this shader.
-pass_names needless_passes(const llvm_builder &build, const shader_usage &usage,
-                           bool has_split_blocks);
+/// What decides which of LLVM's passes a shader gets.
+struct code_traits {
+   bool has_branches = false;
+   bool has_atomics = false;
+   /// A few more registers would cost it occupancy.
+   bool is_crowded = false;
+   bool has_split_blocks = false;
+};
+
+/// The passes of LLVM's code generator that do this shader no good.
+pass_names needless_passes(const code_traits &traits);
 
 /// Makes each buffer load as wide as what is used of it: scalar loads of neighbouring words are
 /// joined, and vector loads lose the words at their ends that nothing reads.

@@ -75,7 +75,6 @@ constexpr std::string_view for_branches[] = {
    "unreachableblockelim",
    "lowerswitch",
    "flattencfg",
-   "sink",
    "amdgpu-unify-divergent-exit-nodes",
    "unify-loop-exits",
    "structurizecfg",
@@ -94,16 +93,19 @@ constexpr std::string_view for_branches[] = {
 
 constexpr std::string_view for_atomics[] = {"amdgpu-atomic-optimizer", "atomic-expand"};
 
-/// This one miscompiles: see remove_empty_blocks.
-constexpr std::string_view harmful[] = {"codegenprepare"};
+/// The first miscompiles (see remove_empty_blocks). The second moves a sum down past branches, and
+/// so keeps all its terms alive.
+constexpr std::string_view harmful[] = {"codegenprepare", "sink"};
+
+/// These save instructions by moving them out of branches and loops, whatever that keeps alive.
+constexpr std::string_view for_spare_registers[] = {"machine-cse", "early-machinelicm"};
 
 /// By the time that this runs, the pieces of a long block are joined again.
 constexpr std::string_view for_short_blocks[] = {"postmisched"};
 
 } // namespace
 
-pass_names needless_passes(const llvm_builder &build, const shader_usage &usage,
-                           bool has_split_blocks)
+pass_names needless_passes(const code_traits &traits)
 {
    pass_names names;
    const auto skip = [&](std::span<const std::string_view> group) {
@@ -113,14 +115,15 @@ pass_names needless_passes(const llvm_builder &build, const shader_usage &usage,
    skip(for_later_generations);
    skip(done_already);
    skip(harmful);
-   if (has_split_blocks)
+   if (traits.has_split_blocks)
       skip(for_short_blocks);
-   // Those for atomics can add branches.
-   if (!usage.has_any(opcode::atomic_load, opcode::atomic_compare_exchange)) {
+   if (!traits.has_atomics)
       skip(for_atomics);
-      if (build.blocks_made() == 1 && !has_split_blocks)
-         skip(for_branches);
-   }
+   // Those for atomics can add branches.
+   if (!traits.has_branches && !traits.has_atomics)
+      skip(for_branches);
+   else if (traits.is_crowded)
+      skip(for_spare_registers);
    return names;
 }
 
