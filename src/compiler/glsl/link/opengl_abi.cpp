@@ -38,7 +38,7 @@ void gather_default_block(ir_shader &shader, uint32_t size)
       member_of[uniform->id] = members.size();
       places[members.size()] = {uint32_t(uniform->number),
                                 shader.types.layout(uniform->type, block_packing::std140, false)};
-      members.push_back({uniform->name, uniform->type});
+      members.push_back(ir_member{uniform->name, uniform->type});
       // Nothing will mention it, and compaction drops it.
       uniform->mode = variable_mode::global;
    }
@@ -85,7 +85,7 @@ void place_vertex_builtins(const ir_shader &shader)
       case builtin_variable::back_secondary_color:
       case builtin_variable::clip_vertex:
          variable->mode = variable_mode::global;
-         variable->qualifiers = {};
+         variable->qualifiers = ir_qualifiers();
          break;
       default: break;
       }
