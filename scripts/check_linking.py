@@ -46,8 +46,8 @@ class Program:
 
 def read_program(path: Path) -> Program | None:
     text = path.read_text(encoding="latin-1")
-    required = re.search(r"^GLSL( ES)? *>?= *(\d)\.(\d\d)", text, re.M)
-    version = required[2] + required[3] if required else "110"
+    required = re.search(r"^GLSL( ES)? *>?= *(\d)\.(\d\d?)", text, re.M)
+    version = required[2] + required[3].ljust(2, "0") if required else "110"
     version += " es" if required and required[1] and version != "100" else ""
     parts = re.split(r"^\[([a-z][a-z ]+)\].*\n", text, flags=re.M)
     shaders = []

@@ -64,7 +64,9 @@ std::string block_difference(const ir_variable &first, const ir_variable &second
       left = left->element;
       right = right->element;
    }
-   if (has_instance_name(first) != has_instance_name(second))
+   const bool is_varying =
+      first.mode == variable_mode::input || first.mode == variable_mode::output;
+   if (!is_varying && has_instance_name(first) != has_instance_name(second))
       return "instance name";
    if (left->members.size() != right->members.size())
       return "number of members";

@@ -31,6 +31,15 @@ std::string symbol_of(const ir_function &function)
    return symbol;
 }
 
+/// Structures with one symbol may still differ deeper down.
+std::string symbol_of(const ir_type &structure)
+{
+   std::string symbol = type_name(&structure);
+   for (const ir_member &member : structure.members)
+      symbol += fmt::format(" {} {}", type_name(member.type), member.name);
+   return symbol;
+}
+
 template <typename Value>
 void merge_mode(Value &target, Value source, Value absent, std::string_view what,
                 source_location at, diagnostics &log)
@@ -103,6 +112,26 @@ void check_constants(std::span<const unit> units, diagnostics &log)
          log.error(constant.declared_at, "'{}' is declared again with a different value",
                    constant.name);
          log.note(first.declared_at, "the other declaration is here");
+      }
+   }
+}
+
+/// Each file may have one of these, and so may the stage.
+void check_singletons(const ir_shader &shader, diagnostics &log)
+{
+   using enum variable_mode;
+   for (const variable_mode mode : {push_constant, shader_record, task_payload, hit_attribute,
+                                    incoming_ray_payload, incoming_callable_data}) {
+      const ir_variable *first = nullptr;
+      for (const ir_variable *variable : shader.variables) {
+         if (variable->mode != mode)
+            continue;
+         if (first) {
+            log.error(variable->declared_at, "a stage cannot have '{}' as well as '{}'",
+                      linking_name(*variable), linking_name(*first));
+            log.note(first->declared_at, "the other declaration is here");
+         }
+         first = variable;
       }
    }
 }
@@ -197,7 +226,7 @@ private:
          unify_structures(member.type, remapper);
       if (type->is_block)
          return;
-      std::vector<const ir_type *> &known = structures[type->name ? type->name : ""];
+      std::vector<const ir_type *> &known = structures[symbol_of(*type)];
       const auto same = std::ranges::find_if(
          known, [&](const ir_type *other) { return types_match(type, other, true); });
       if (same == known.end())
@@ -245,11 +274,6 @@ private:
    std::string difference_within_stage(const ir_variable &first, const ir_variable &second,
                                        const ir_modes &modes) const
    {
-      if (block_of(first)) {
-         const bool is_varying =
-            first.mode == variable_mode::input || first.mode == variable_mode::output;
-         return is_varying && std::string_view(first.name) != second.name ? "instance name" : "";
-      }
       // A file that redeclares one of these binds all the files that use it (GLSL 4.60, 4.4).
       const ir_variable &implicit = first.is_implicit ? first : second;
       const bool is_one_sided = first.is_implicit != second.is_implicit;
@@ -355,7 +379,7 @@ private:
    diagnostics &log;
    hash_map<std::string, global> globals;
    hash_map<std::string, ir_function *> functions;
-   hash_map<std::string_view, std::vector<const ir_type *>> structures;
+   hash_map<std::string, std::vector<const ir_type *>> structures;
    hash_set<const ir_type *> visited_types;
 };
 
@@ -374,6 +398,7 @@ std::vector<ir_function *> merge_units(std::span<unit> units, diagnostics &log)
       if (log.has_errors())
          return {};
    }
+   check_singletons(units[0].shader, log);
    retype_paths(units[0].shader);
    std::erase(initializers, nullptr);
    return initializers;
