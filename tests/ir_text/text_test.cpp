@@ -1,5 +1,6 @@
 #include "compiler/ir/builder.h"
 #include "compiler/ir/text.h"
+#include "support/compilation.h"
 #include "support/files.h"
 #include "util/diagnostics.h"
 #include "util/source_map.h"
@@ -69,6 +70,29 @@ TEST(ir_text, constants_keep_their_bits)
       const std::span<const ir_scalar> read = copy.variables[0]->initializer->values();
       EXPECT_EQ(std::vector(read.begin(), read.end()), values) << name_of(base);
    }
+}
+
+/// A copy that is made through text is valid, prints the same, and is optimised to the same.
+void check_round_trip(shader_stage stage, const std::string &path)
+{
+   SCOPED_TRACE(path);
+   test::compilation compiler;
+   ir_shader shader = compiler.glsl(stage, test::read_file(path));
+   ir_shader copy = compiler.ir(print_ir(shader));
+   EXPECT_EQ(print_ir(copy), print_ir(shader));
+
+   compiler.lower(shader, true);
+   compiler.lower(copy, true);
+   EXPECT_EQ(print_ir(copy), print_ir(shader));
+   EXPECT_EQ(print_ir(compiler.ir(print_ir(shader))), print_ir(shader));
+}
+
+TEST(ir_text, keeps_all_of_compiled_glsl)
+{
+   check_round_trip(shader_stage::vertex, test::source_path("examples/lit.vert"));
+   check_round_trip(shader_stage::fragment, test::source_path("examples/lit.frag"));
+   for (const std::string &path : test::files_in("tests/lowering/programs"))
+      check_round_trip(shader_stage::compute, path);
 }
 
 TEST(ir_text, symbols_and_unused_locals_do_not_matter)

@@ -1,0 +1,43 @@
+"""An installation works under any prefix, and offers the C API alone."""
+
+import os
+import re
+import shlex
+
+from harness import BUILD, ROOT, CommandTest, main
+
+
+class Installation(CommandTest):
+    def test_a_moved_installation_works(self) -> None:
+        staged = self.folder / "staged"
+        self.run_program("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", staged)
+        prefix = next(staged.rglob("bin/tepuic")).parent.parent.rename(self.folder / "elsewhere")
+        library = next(prefix.rglob("libtepui.so"))
+
+        trace = self.run_program("env", "LD_DEBUG=files", prefix / "bin" / "tepuic",
+                                 "--target=gfx1030", "a.frag").stderr.decode()
+        self.assertRegex(trace, rf"calling init: {re.escape(str(prefix))}/\S*libtepui-codegen")
+        self.assertNotIn(str(BUILD), trace)
+
+        flags = self.run_program(
+            "pkg-config", "--cflags", "--libs", f"--define-variable=prefix={prefix}", "tepui",
+            env=os.environ | {"PKG_CONFIG_PATH": str(library.parent / "pkgconfig")}).stdout
+        self.run_program("cc", "-std=c99", "-pedantic", "-Wall", "-Werror",
+                         ROOT / "examples" / "compile_shader.c", *shlex.split(flags.decode()),
+                         f"-Wl,-rpath,{library.parent}", "-o", "example")
+        self.assertIn(b"vgprs: ", self.run_program("./example", "gfx1030").stdout)
+
+        next(prefix.rglob("libtepui-codegen.so")).unlink()
+        self.run_program(prefix / "bin" / "tepuic", "a.frag")
+        self.assertIn(b"cannot load the code generator", self.run_program(
+            prefix / "bin" / "tepuic", "--target=gfx1030", "a.frag", status=2).stderr)
+
+    def test_the_library_exports_what_the_header_declares(self) -> None:
+        header = (ROOT / "include" / "tepui" / "tepui.h").read_text()
+        symbols = self.run_program("nm", "-D", "--defined-only", BUILD / "libtepui.so").stdout
+        self.assertEqual(set(re.findall(r" [^A] (\w+)", symbols.decode())),
+                         set(re.findall(r"^TEPUI_API [^(]*?(\w+)\(", header, re.MULTILINE)))
+
+
+if __name__ == "__main__":
+    main()

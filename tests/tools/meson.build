@@ -1,0 +1,13 @@
+python = find_program('python3')
+
+foreach name : ['flags', 'files', 'install', 'corpus']
+  test(
+    name,
+    python,
+    args: ['-B', files(name + '_test.py')],
+    env: {'TEPUI_BUILD_DIRECTORY': meson.project_build_root()},
+    protocol: 'tap',
+    suite: 'tools',
+    timeout: 600,
+  )
+endforeach
