@@ -5,6 +5,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <stdexcept>
+
 namespace tepui {
 namespace {
 
@@ -53,8 +55,8 @@ struct llvm_builder::state {
       }
       const llvm::Intrinsic::ID id = llvm::Function::lookupIntrinsicID(name);
       llvm::SmallVector<llvm_type> types;
-      [[maybe_unused]] const bool fits = llvm::Intrinsic::getIntrinsicSignature(id, type, types);
-      assert(fits);
+      if (!llvm::Intrinsic::getIntrinsicSignature(id, type, types))
+         throw std::logic_error("LLVM has no intrinsic " + name.str() + " of these types");
       return overloads.emplace_back(llvm::Intrinsic::getDeclaration(&module, id, types));
    }
 

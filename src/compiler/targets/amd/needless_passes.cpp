@@ -34,6 +34,8 @@ constexpr std::string_view for_other_languages[] = {
    "amdgpu-lower-kernel-arguments",
    "amdgpu-lower-buffer-fat-pointers",
    "lowerinvoke",
+   "DummyCGSCCPass",
+   "amdgpu-perf-hint",
    "fix-irreducible",
    "callbrprepare",
    "safe-stack",
@@ -84,6 +86,7 @@ constexpr std::string_view for_branches[] = {
    "early-tailduplication",
    "opt-phis",
    "early-machinelicm",
+   "machine-cse",
    "machine-sink",
    "si-opt-vgpr-liverange",
    "machinelicm",
@@ -100,8 +103,9 @@ constexpr std::string_view harmful[] = {"codegenprepare", "sink"};
 /// These save instructions by moving them out of branches and loops, whatever that keeps alive.
 constexpr std::string_view for_spare_registers[] = {"machine-cse", "early-machinelicm"};
 
-/// By the time that this runs, the pieces of a long block are joined again.
-constexpr std::string_view for_short_blocks[] = {"postmisched"};
+/// These take quadratic time even where a long block is split: the first sees a whole loop, and by
+/// the second the pieces are joined again.
+constexpr std::string_view for_short_blocks[] = {"early-machinelicm", "postmisched"};
 
 } // namespace
 
