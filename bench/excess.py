@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import scaling
 from scaling import PRELUDE, shader
 
 MIB = 1 << 20
@@ -74,6 +75,8 @@ def language() -> Iterator[Excess]:
                          "const S{this} c{this} = S{this}(c{last}, c{last});", 19)
     yield Excess("large constants", None, shader(
         [f"const S20 d{i} = S20(c19, c19);" for i in range(1000)], doubled[:21] + constants))
+    yield Excess("overloads", "overloads",
+                 shader([], [f"void f(float a[{i + 1}]) {{}}" for i in range(20000)]))
     yield Excess("locations", "location",
                  "#version 450\nlayout(location = 0) in vec4 v[200000];\nvoid main() {}",
                  ("-fshader-stage=frag",))
@@ -90,6 +93,8 @@ def growth() -> Iterator[Excess]:
                   ["layout(binding = 1) buffer B { float big[1000000]; };"])
     yield Excess("large copy, SPIR-V", None, copy, ("-O",))
     yield Excess("large copy, GPU", None, copy, ("-O", *GPU))
+    yield Excess("instructions, GPU", "limit", scaling.stores(200000), GPU)
+    yield Excess("blocks, GPU", "limit", scaling.loops(20000), ("-O", *GPU))
     yield Excess("specialized array", "components",
                  shader(["float a[n];", "a[k] = x;", "x = a[1];"],
                         ["layout(constant_id = 0) const int n = 2;"]),

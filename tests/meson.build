@@ -39,7 +39,7 @@ unit_tests = executable(
   test_sources,
   link_with: test_support,
   dependencies: test_dependencies,
-  # The test files are few, and free to give their helpers any names.
-  override_options: 'unity=off',
+  # The test files are few, and free to give their helpers any names. Their time goes in the core.
+  override_options: ['unity=off', 'optimization=0'],
 )
 test('unit', unit_tests, protocol: 'gtest', timeout: 900)

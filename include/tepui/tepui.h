@@ -220,6 +220,7 @@ typedef enum tepui_environment {
 typedef enum tepui_optimization {
    TEPUI_OPTIMIZE_NONE = 0,
    TEPUI_OPTIMIZE_SPEED = 1,
+   /* Gives the same code as TEPUI_OPTIMIZE_SPEED in this version. */
    TEPUI_OPTIMIZE_SIZE = 2
 } tepui_optimization;
 

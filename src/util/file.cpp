@@ -1,8 +1,10 @@
 #include "util/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace tepui {
@@ -10,6 +12,8 @@ namespace tepui {
 std::error_code read_descriptor(int descriptor, size_t limit, std::string &contents)
 {
    contents.clear();
+   if (struct stat status; fstat(descriptor, &status) == 0)
+      contents.reserve(std::min<size_t>(status.st_size, limit));
    char block[16384];
    while (contents.size() <= limit) {
       const ssize_t count = read(descriptor, block, sizeof block);

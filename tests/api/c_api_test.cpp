@@ -428,5 +428,16 @@ TEST(c_api, refuses_a_file_past_the_size_limit)
       compiled(options_for(0), input_of("a.frag", text)).fails(TEPUI_ERROR_INPUT, "limit"));
 }
 
+TEST(c_api, refuses_a_name_past_the_token_limit)
+{
+   const auto shader = [](size_t length) {
+      return "#version 450\nvoid main() { int " + std::string(length, 'x') + " = 1; }";
+   };
+   const tepui_options options = options_for(TEPUI_OUTPUT_SPIRV);
+   EXPECT_EQ(compiled(options, input_of("a.frag", shader(limits::token_bytes))).log(), "");
+   EXPECT_TRUE(compiled(options, input_of("a.frag", shader(limits::token_bytes + 1)))
+                  .fails(TEPUI_ERROR_INPUT, "limit"));
+}
+
 } // namespace
 } // namespace tepui

@@ -10,6 +10,6 @@ codegen_tests = executable(
   link_with: [test_support, emitter_library, codegen_module, random_generator],
   include_directories: '..',
   dependencies: [core, gtest, llvm],
-  override_options: 'unity=off',
+  override_options: ['unity=off', 'optimization=0'],
 )
 test('codegen', codegen_tests, protocol: 'gtest', timeout: 900)

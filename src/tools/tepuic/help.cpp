@@ -33,7 +33,7 @@ Target:
   --target=T              spirv (the default), or an AMD processor such as gfx1030
   --target-env=E          vulkan1.0 to vulkan1.3, or opengl
   --target-spv=V          spv1.0 to spv1.6
-  -O, -Os, -O0            Optimise for speed, for size, or not at all (the default)
+  -O, -O0                 Optimise, or do not (the default). -Os is the same as -O
   -g                      Keep names and source lines
   --link                  The inputs are one pipeline: match and optimise across stages
   --specialize=ID=VALUE   Set a specialization constant

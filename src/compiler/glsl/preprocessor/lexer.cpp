@@ -244,6 +244,12 @@ const char *lexer::string_end() const
    return nullptr;
 }
 
+inline void lexer::check_length(size_t length, source_location at) const
+{
+   if (length > limits::token_bytes) [[unlikely]]
+      log->fatal(at, "a token is longer than the limit of {} bytes", limits::token_bytes);
+}
+
 inline token lexer::scan(bool follows_space)
 {
    token result{.follows_space = follows_space, .location = location()};
@@ -253,6 +259,7 @@ inline token lexer::scan(bool follows_space)
       const char *last = first;
       for (; is(*last, letter | digit); last++)
          hash = identifier_table::hash_step(hash, *last);
+      check_length(last - first, result.location);
       cursor = last;
       result.kind = token_kind::identifier;
       result.name = names->intern_in_place({first, last}, hash);
@@ -268,9 +275,7 @@ inline token lexer::scan(bool follows_space)
    result.kind = is_number ? scan_number() : scan_other();
    const size_t quote = result.is(token_kind::string_literal);
    const size_t length = cursor - first - 2 * quote;
-   if (length > limits::token_bytes)
-      log->fatal(result.location, "a token is longer than the limit of {} bytes",
-                 limits::token_bytes);
+   check_length(length, result.location);
    result.characters = first + quote;
    result.length = uint16_t(length);
    return result;

@@ -48,6 +48,7 @@ private:
    bool skip_comment();
    bool skip_space_in_line();
    const char *string_end() const;
+   void check_length(size_t length, source_location at) const;
    token scan(bool follows_space);
    token_kind scan_number();
    token_kind scan_punctuator();
