@@ -184,6 +184,21 @@ TEST(lowering, drops_forwards_and_packs_varyings)
    EXPECT_EQ(slots, (std::vector{0, 1, 4, 5, 6, 7, 8})) << print_ir(fragment);
 }
 
+TEST(lowering, writes_no_output_that_the_shader_leaves_alone)
+{
+   compilation compile;
+   ir_shader shader = compile.glsl(shader_stage::fragment, R"(#version 450
+      layout(location = 0) out vec4 colors[3];
+      void main() { colors[1].xy = gl_FragCoord.xy; })");
+   compile.lower(shader, false);
+   std::vector<int> locations;
+   for (const ir_variable *variable : shader.variables) {
+      if (variable->mode == variable_mode::output)
+         locations.push_back(variable->qualifiers.location);
+   }
+   EXPECT_EQ(locations, std::vector{1});
+}
+
 constexpr const char *specialized_source = R"(#version 450
    layout(local_size_x_id = 3) in;
    layout(constant_id = 0) const int count = 2;

@@ -11,6 +11,8 @@
 #include "compiler/passes/lower/steps.h"
 #include "util/diagnostics.h"
 
+#include <algorithm>
+
 namespace tepui::lowering_steps {
 namespace {
 
@@ -77,18 +79,15 @@ public:
 
 private:
    struct variable_uses {
-      /// A bit for each member of a structure that is mentioned; the last stands for all from
-      /// there.
-      uint64_t members = 0;
+      /// Whether any path reaches each flattened component; empty if nothing is mentioned.
+      std::vector<bool> components;
       std::vector<std::pair<ir_list *, ir_effect *>> interpolations;
    };
-
-   static uint64_t member_bit(uint32_t index) { return uint64_t{1} << std::min(index, 63U); }
 
    void find_uses(ir_list &list)
    {
       for (ir_statement &statement : list) {
-         for_each_tree(statement, [&](const ir_expression *tree) { find_uses(*tree); });
+         for_each_tree(statement, [&](ir_expression *tree) { find_uses(*tree); });
          for_each_list(statement, [&](ir_list &inner) { find_uses(inner); });
          auto *effect = statement.as<ir_effect>();
          if (effect && is_interpolation(effect->operation->op)) {
@@ -98,32 +97,48 @@ private:
       }
    }
 
-   void find_uses(const ir_expression &node)
+   void find_uses(ir_expression &node)
    {
-      if (node.op == opcode::variable) {
-         uses[node.variable()->id].members = UINT64_MAX;
-      } else if (node.op == opcode::member && node.operand(0)->op == opcode::variable) {
-         uses[node.operand(0)->variable()->id].members |= member_bit(node.member_index());
-      } else {
-         for (const ir_expression *operand : node.operands())
-            find_uses(*operand);
+      const variable_part part = node.has(property::path_step) ? locate(node) : variable_part{};
+      const auto visit = [&](ir_expression *operand) { find_uses(*operand); };
+      if (!part.variable) {
+         std::ranges::for_each(node.operands(), visit);
+         return;
       }
+      for_each_path_value(node, visit);
+      if (part.variable->mode == variable_mode::input ||
+          part.variable->mode == variable_mode::output)
+         mark_used(part);
+   }
+
+   void mark_used(const variable_part &part)
+   {
+      const ir_variable &variable = *part.variable;
+      if (variable.type->components > 4 * location_limit)
+         log.fatal(variable.declared_at, "this takes more locations than any target has");
+      std::vector<bool> &components = uses[variable.id].components;
+      components.resize(variable.type->components);
+      std::fill_n(components.begin() + part.offset, part.type->components, true);
+   }
+
+   bool is_used(const ir_expression &place) const
+   {
+      const auto first = uses[source->id].components.begin() + locate(place).offset;
+      const auto end = first + place.type->components;
+      return std::find(first, end, true) != end;
    }
 
    void lower_variable(ir_variable &local, const ir_variable &declaration)
    {
       if (declaration.initializer && declaration.mode == variable_mode::output)
-         uses[local.id].members = UINT64_MAX;
-      if (uses[local.id].members == 0)
-         return;
-
+         mark_used({.variable = &local, .type = local.type});
       source = &declaration;
       slots.clear();
       builder.location = declaration.declared_at;
       builder.move_to_end(prologue);
       if (declaration.initializer)
          builder.assign(&local, builder.clone(declaration.initializer));
-      if (declaration.mode == variable_mode::global)
+      if (uses[local.id].components.empty())
          return;
 
       if (declaration.mode == variable_mode::output) {
@@ -194,12 +209,7 @@ private:
       if (place->type->is_block &&
           (member.qualifiers.xfb_offset != ir_qualifiers::unset || outer.xfb_offset < 0))
          xfb_offset = member.qualifiers.xfb_offset;
-
-      // gl_PerVertex declares built-ins that would cost an export each if they were written.
-      const bool is_unused =
-         place->op == opcode::variable && !(uses[source->id].members & member_bit(index));
-      if (!is_unused || member.qualifiers.builtin == builtin_variable::none)
-         copy(builder.member(place, index), inherit(outer, member.qualifiers));
+      copy(builder.member(place, index), inherit(outer, member.qualifiers));
    }
 
    void copy_vector(ir_expression *place, const ir_qualifiers &qualifiers)
@@ -210,9 +220,11 @@ private:
          log.fatal(source->declared_at, "location {} is more than any target has", location);
 
       const bool is_varying = is_input() == (shader.stage == shader_stage::fragment);
-      if (is_varying)
+      // An output that nothing writes must cost no export, and leave its attachment alone.
+      const bool is_needed = is_used(*place) || xfb_offset >= 0;
+      if (is_needed && is_varying)
          copy_varyings(place, qualifiers);
-      else
+      else if (is_needed)
          copy_attribute(place, qualifiers);
       location += int32_t(place->type->location_count());
    }
@@ -267,20 +279,24 @@ private:
 
    void copy_builtin(ir_expression *place, const ir_qualifiers &qualifiers)
    {
+      if (!is_used(*place))
+         return;
       if (ir_expression *value = is_input() ? derive(qualifiers.builtin) : nullptr) {
          builder.assign(builder.clone(place), builder.convert(value, place->type->base));
          return;
       }
       ir_variable *builtin = slot(place->type, qualifiers);
-      if (!is_input()) {
-         builder.assign(builtin, builder.clone(place));
-      } else if (place->type->is_array()) {
-         for (uint32_t i = 0; i < place->type->length; i++) {
-            builder.assign(builder.part(builder.clone(place), i),
-                           read(builder.part(builder.variable(builtin), i)));
-         }
-      } else {
-         builder.assign(builder.clone(place), read(builder.variable(builtin)));
+      const auto copy_part = [&](ir_expression *inside, ir_expression *outside) {
+         if (is_input())
+            builder.assign(builder.clone(inside), read(outside));
+         else
+            builder.assign(outside, builder.clone(inside));
+      };
+      if (!place->type->is_array())
+         return copy_part(place, builder.variable(builtin));
+      for (uint32_t i = 0; i < place->type->length; i++) {
+         if (ir_expression *element = builder.part(place, i); is_used(*element))
+            copy_part(element, builder.part(builder.variable(builtin), i));
       }
    }
 
