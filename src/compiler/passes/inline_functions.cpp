@@ -30,6 +30,8 @@ using policy = inlining_options::policy;
 /// In nodes: a body that is no larger than a call, and what the copies of a larger one may add.
 constexpr uint32_t trivial_size = 24;
 constexpr uint32_t profitable_growth = 100;
+/// Passes look through a loop once for each loop around it, so depth is a cost too.
+constexpr uint32_t profitable_depth = 32;
 
 struct function_summary {
    code_size size;
@@ -141,10 +143,13 @@ private:
 
       const uint64_t cost = summary.size.nodes + 1;
       const bool is_too_large = cost > budget;
-      const bool is_too_deep = depth + summary.size.depth + summary.returns_early > nesting_depth;
+      const uint32_t added_depth = summary.size.depth - 1 + summary.returns_early;
+      const bool is_too_deep = depth + added_depth >= nesting_depth;
       if (options.callees == policy::profitable) {
+         if (is_too_large || (added_depth > 0 && depth + added_depth > profitable_depth))
+            return false;
          // SPIR-V cannot end an invocation in a continuing part, but it can call what does.
-         if (is_too_large || is_too_deep || (is_in_continuing && summary.may_terminate))
+         if (is_in_continuing && summary.may_terminate)
             return false;
       } else if (is_too_large) {
          log.fatal(at, "inlining '{}' grows the shader by more than the limit of {} operations",

@@ -18,6 +18,7 @@
 #include "compiler/analysis/statement_table.h"
 #include "compiler/passes/rewrite.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tepui {
@@ -101,8 +102,9 @@ private:
    component_set certainly_overwritten(const ir_variable &variable) const
    {
       const note &newest = variables[variable.id].newest;
-      const bool holds = newest.noted_at >= lists[newest.depth].valid_from &&
-                         (is_private(variable) || newest.noted_at >= observed_at);
+      const bool holds =
+         newest.noted_at >= std::max(lists[newest.depth].valid_from, loop_entered_at) &&
+         (is_private(variable) || newest.noted_at >= observed_at);
       return holds ? newest.overwritten : 0;
    }
 
@@ -207,11 +209,8 @@ private:
       if (!target)
          return;
       size_t depth = lists.size();
-      while (depth > 0 && lists[depth - 1].owner != target)
+      while (lists[depth - 1].owner != target)
          depth--;
-      // Looking ahead into a loop meets jumps to statements that are not open yet.
-      if (depth == 0)
-         return;
       now++;
       for (depth--; depth < lists.size(); depth++)
          lists[depth].valid_from = now;
@@ -237,25 +236,33 @@ private:
       overwritten.resize(first);
    }
 
+   /// On its next trip a loop may read anything that it reads at all, so no note from after it
+   /// holds within it.
+   void visit_loop(ir_loop &loop)
+   {
+      read_trees(loop);
+      if (loop_entered_at == 0) {
+         for_each_list(loop, [&](const ir_list &list) {
+            walk_statements(list, [&](ir_statement &inner) { read_trees(inner); });
+         });
+      }
+      const uint32_t outer = std::exchange(loop_entered_at, ++now);
+      visit(loop.continuing, &loop);
+      visit(loop.body, &loop);
+      loop_entered_at = outer;
+   }
+
    void visit_within(ir_statement &statement)
    {
       if (auto *branch = statement.as<ir_if>()) {
          visit_if(*branch);
          return;
       }
-      // On its next trip, a loop may read anything that it reads at all.
-      if (statement.as<ir_loop>()) {
-         read_trees(statement);
-         for_each_list(statement, [&](const ir_list &list) {
-            walk_statements(list, [&](ir_statement &inner) {
-               read_trees(inner);
-               leave(inner);
-            });
-         });
-      }
 
       const size_t first = overwritten.size();
-      if (auto *choice = statement.as<ir_switch>()) {
+      if (auto *loop = statement.as<ir_loop>()) {
+         visit_loop(*loop);
+      } else if (auto *choice = statement.as<ir_switch>()) {
          for (size_t i = choice->cases.size(); i-- > 0;)
             visit(choice->cases[i].body, choice);
       } else {
@@ -301,6 +308,8 @@ private:
    uint32_t now = 0;
    /// When the walk last met something that can read what does not belong to the function.
    uint32_t observed_at = 0;
+   /// Of the innermost loop; 0 outside all loops.
+   uint32_t loop_entered_at = 0;
    bool progress = false;
 };
 

@@ -26,6 +26,10 @@ namespace {
 
 constexpr uint32_t none = statement_table::none;
 
+/// Each strict member looks at every store of its whole structure, so past this many all are
+/// strict.
+constexpr uint32_t strict_member_limit = 64;
+
 enum class strictness : uint8_t { free, precise, invariant };
 
 strictness strictness_of(const ir_qualifiers &qualifiers)
@@ -108,6 +112,7 @@ private:
       uint32_t first_child = none;
       uint32_t next_sibling = none;
       uint32_t first_definition = none;
+      uint32_t visited_children = 0;
       strictness level = strictness::free;
    };
 
@@ -232,7 +237,14 @@ private:
            below = paths[below].next_sibling)
          require(below, level);
 
+      const uint32_t parent = paths[path].parent;
+      if (parent != none && ++paths[parent].visited_children > strict_member_limit)
+         require(parent, level);
+
       for (uint32_t above = path; above != none; above = paths[above].parent) {
+         // What is strict as a whole has its own visit.
+         if (above != path && paths[above].level >= level)
+            break;
          for (uint32_t i = paths[above].first_definition; i != none; i = definitions[i].next) {
             const definition &written = definitions[i];
             if (written.value)

@@ -31,6 +31,9 @@ constexpr uint32_t loop_overhead = 3;
 /// An array that is indexed dynamically stays in memory, which is worth more code to avoid.
 constexpr uint32_t array_bonus = 8;
 
+/// A loop around this many levels of others is not looked at, or a deep nest would be quadratic.
+constexpr uint32_t inner_loop_limit = 4;
+
 struct loop_summary {
    uint32_t cost = 0;
    bool indexes_local_array = false;
@@ -132,25 +135,36 @@ private:
       list.remove(&loop);
    }
 
-   void visit(ir_list &list, uint32_t depth)
+   bool try_unrolling(ir_list &list, ir_loop &loop, uint32_t depth)
    {
-      for (ir_statement &statement : list) {
-         for_each_list(statement, [&](ir_list &inner) { visit(inner, depth + 1); });
-         auto *loop = statement.as<ir_loop>();
-         if (!loop)
-            continue;
+      const code_size body = measure(loop.body);
+      const code_size continuing = measure(loop.continuing);
+      const uint32_t nodes = body.nodes + continuing.nodes + 1;
+      if (depth + std::max(body.depth, continuing.depth) + 1 > nesting_depth)
+         return false;
+      const std::optional<loop_trips> trips = counter.count(loop, allowed_trips(loop, nodes));
+      if (!trips)
+         return false;
+      options.budget -= trips->complete * nodes;
+      unroll(list, loop, *trips);
+      progress = true;
+      return true;
+   }
 
-         const code_size body = measure(loop->body);
-         const code_size continuing = measure(loop->continuing);
-         const uint32_t nodes = body.nodes + continuing.nodes + 1;
-         if (depth + std::max(body.depth, continuing.depth) + 1 > nesting_depth)
-            continue;
-         if (const auto trips = counter.count(*loop, allowed_trips(*loop, nodes))) {
-            options.budget -= trips->complete * nodes;
-            unroll(list, *loop, *trips);
-            progress = true;
-         }
+   /// Returns the levels of loops that are left in the list.
+   uint32_t visit(ir_list &list, uint32_t depth)
+   {
+      uint32_t levels = 0;
+      for (ir_statement &statement : list) {
+         uint32_t within = 0;
+         for_each_list(statement,
+                       [&](ir_list &inner) { within = std::max(within, visit(inner, depth + 1)); });
+         auto *loop = statement.as<ir_loop>();
+         const bool stays =
+            loop && (within >= inner_loop_limit || !try_unrolling(list, *loop, depth));
+         levels = std::max(levels, within + stays);
       }
+      return levels;
    }
 
    unrolling_options &options;
