@@ -1,6 +1,7 @@
 #include "compiler/llvm/builder.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/raw_ostream.h>
@@ -124,6 +125,13 @@ void llvm_builder::begin_function(const char *name, unsigned calling_convention,
    for (const llvm_parameter &parameter : parameters)
       attributes.push_back(parameter.is_in_register ? in_register : llvm::AttributeSet());
    self->function->setAttributes(llvm::AttributeList::get(self->context, {}, {}, attributes));
+   for (unsigned i = 0; i < parameters.size(); i++) {
+      if (const uint32_t bound = parameters[i].bound)
+         self->function->addParamAttr(
+            i,
+            llvm::Attribute::get(self->context, llvm::Attribute::Range,
+                                 llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, bound))));
+   }
    self->function->setDoesNotThrow();
    enter(create_block());
 }

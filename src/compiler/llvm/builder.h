@@ -62,6 +62,8 @@ struct llvm_parameter {
    llvm_type type;
    /// LLVM's `inreg`.
    bool is_in_register = false;
+   /// If not 0, a 32-bit integer is less than this.
+   uint32_t bound = 0;
 };
 
 /// Builds a module of one function, in a context of its own.

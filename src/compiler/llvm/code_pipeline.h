@@ -34,7 +34,7 @@ public:
    ~code_pipeline();
 
    std::string_view data_layout() const;
-   /// Folds, shares and removes what scalarising has laid bare.
+   /// Folds, shares, regroups and removes what scalarising has laid bare.
    void clean_up(llvm_builder &build);
    emitted_object emit(llvm_builder &build, const pass_names &skipped);
 

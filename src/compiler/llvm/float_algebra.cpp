@@ -8,7 +8,6 @@
 namespace tepui {
 namespace {
 
-using namespace llvm::PatternMatch;
 using llvm::Instruction;
 
 /// How deep into a sum or product a rule looks, which keeps the passes linear.
@@ -83,6 +82,7 @@ bool is_moderate(const llvm::APFloat &constant)
 
 llvm_value normalize_product(Instruction &product)
 {
+   using namespace llvm::PatternMatch;
    signed_value left = without_negation(product.getOperand(0));
    signed_value right = without_negation(product.getOperand(1));
    if (llvm::isa<llvm::Constant>(left.value))

@@ -25,7 +25,9 @@ public:
             local_axes = axis + 1;
       }
       std::vector<llvm_parameter> registers(scalar_count(), {build.i32, true});
-      registers.insert(registers.end(), local_axes, {build.i32});
+      // With bounds, multiplying these takes the fast 24-bit instructions.
+      for (uint32_t axis = 0; axis < local_axes; axis++)
+         registers.push_back({.type = build.i32, .bound = size(axis)});
       begin_function(amdgpu_cs, std::move(counts), registers);
 
       metadata.shared_bytes = shader.modes.shared_bytes;
