@@ -184,6 +184,47 @@ TEST(spirv_reader, chooses_among_entry_points)
    expect_within(reading_error(bytes_of(words), {"main"}), "there is no entry point named main");
 }
 
+TEST(spirv_reader, takes_a_built_in_input_that_is_declared_twice)
+{
+   const ir_shader shader = read_module(assemble_case(std::string(R"(
+      OpDecorate %first BuiltIn SubgroupSize
+      OpDecorate %second BuiltIn SubgroupSize
+      %input_uint = OpTypePointer Input %uint
+      %first = OpVariable %input_uint Input
+      %second = OpVariable %input_uint Input
+   )") + begin_test + R"(
+      %x = OpLoad %uint %first
+      %y = OpLoad %uint %second
+      %r = OpIAdd %uint %x %y
+      OpReturnValue %r
+      OpFunctionEnd
+   )")
+                                           .words);
+   EXPECT_EQ(run_test_function(shader, 0, 0), 16);
+}
+
+TEST(spirv_reader, marks_the_descriptor_index_of_a_nonuniform_pointer)
+{
+   const ir_shader shader = read_module(assemble_case(std::string(R"(
+      OpDecorate %many DescriptorSet 0
+      OpDecorate %many Binding 2
+      OpDecorate %place NonUniform
+      %Many = OpTypeArray %Words %u4
+      %buffer_Many = OpTypePointer StorageBuffer %Many
+      %many = OpVariable %buffer_Many StorageBuffer
+   )") + begin_test + R"(
+      %place = OpAccessChain %buffer_uint %many %a %u0 %b
+      %r = OpLoad %uint %place
+      OpReturnValue %r
+      OpFunctionEnd
+   )")
+                                           .words);
+   const ir_expression *word =
+      shader.functions[1]->body.first()->as<ir_effect>()->operation->operand(0);
+   EXPECT_FALSE(word->is_nonuniform);
+   EXPECT_TRUE(word->operand(0)->operand(0)->is_nonuniform);
+}
+
 TEST(spirv_reader, takes_opengl_modules_only_when_asked)
 {
    const module_words words = assemble(R"(

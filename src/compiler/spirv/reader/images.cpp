@@ -113,6 +113,10 @@ void read_image_operands(translator &reader, operand_words words, texture_operan
       case ImageOperandsVolatileTexelMask: access |= access_volatile; break;
       case ImageOperandsSignExtendMask:
       case ImageOperandsZeroExtendMask:
+         require(is_signed(operands[texture]->type->shape.texel) ==
+                    (bit == ImageOperandsSignExtendMask),
+                 "extending texels against the sign of the sampled type is not supported");
+         break;
       case ImageOperandsNontemporalMask: break;
       default: reader.module.refuse("ImageOperands", bit);
       }
@@ -141,6 +145,11 @@ void check_lookup(opcode op, texture_operands &operands)
            "the image has no levels of detail");
    require(!(operands[offset] || operands[offsets]) || !is_cube, "a cube takes no offset");
    require(!operands[offset] || !operands[offsets], "there can be only one kind of offset");
+   for (const texture_role role : {offset, offsets, compare, component}) {
+      const ir_type *type = operands[role] ? operands[role]->type->without_arrays() : nullptr;
+      if (type && type->rows > 0 && bit_size(type->base) != 32)
+         fail("the lookup's {} must have 32 bits", name_of(role));
+   }
    if (op == opcode::gather) {
       require(is_cube || shape.spatial_components() == 2,
               "only a 2D image or a cube can be gathered from");

@@ -185,7 +185,9 @@ public:
          return;
       }
       require(checked.qualifiers.builtin == none, "only an input or output can be a built-in");
-      if (checked.mode == variable_mode::uniform)
+      if (checked.mode == variable_mode::shared)
+         check_shared();
+      else if (checked.mode == variable_mode::uniform)
          check_uniform();
       else if (checked.mode > variable_mode::uniform &&
                checked.mode <= variable_mode::storage_buffer)
@@ -195,6 +197,15 @@ public:
    }
 
 private:
+   void check_shared()
+   {
+      const bool is_block = variable->type->without_arrays()->is_block;
+      require(!is_block || variable->type->is_block, "a Workgroup Block cannot be in an array");
+      require(shares_blocks.value_or(is_block) == is_block,
+              "Workgroup variables are all Blocks, or none is");
+      shares_blocks = is_block;
+   }
+
    void check_uniform() const
    {
       const ir_type *type = variable->type;
@@ -294,6 +305,8 @@ private:
       require(!qualifiers.has_blend_index || (stage == fragment && !is_input),
               "only a fragment output can have an Index");
       require_stage(shader.stage, qualifiers.is_patch ? tessellation : all, "a Patch variable");
+      const bool is_captured = !is_input && qualifiers.xfb_offset != ir_qualifiers::unset;
+      require_stage(shader.stage, is_captured ? feedback : all, "an output with an Offset");
    }
 
    void check_builtin(const ir_qualifiers &qualifiers, const ir_type *type)
@@ -390,6 +403,7 @@ private:
    const ir_variable *variable = nullptr;
    bool is_input = false;
    int32_t next_location = 0;
+   std::optional<bool> shares_blocks;
    std::bitset<256> modes_seen;
    std::bitset<256> builtins_seen[2];
    hash_map<uint32_t, uint8_t> components_taken;

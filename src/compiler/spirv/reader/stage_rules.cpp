@@ -71,7 +71,7 @@ stage_mask stages_of_mode(uint32_t mode)
    case ExecutionModeLocalSizeId: return stages::workgroups;
    case ExecutionModeDerivativeGroupQuadsNV:
    case ExecutionModeDerivativeGroupLinearNV: return stages::compute;
-   case ExecutionModeXfb: return stages::vertex | stages::evaluation | stages::geometry;
+   case ExecutionModeXfb: return stages::feedback;
    case ExecutionModeInvocations:
    case ExecutionModeInputPoints:
    case ExecutionModeInputLines:

@@ -38,6 +38,17 @@ const ir_type *read_vector_or_matrix(translator &reader, const instruction &decl
    return matrix_type(part->base, count, part->rows);
 }
 
+/// The formats are in order: floats, signed, unsigned, and then those of 64 bits.
+bool fits_format(base_type texel, image_format format)
+{
+   switch (texel) {
+   case base_type::float32: return format < image_format::rgba32i;
+   case base_type::int32: return format >= image_format::rgba32i && format < image_format::rgba32ui;
+   case base_type::uint32: return format >= image_format::rgba32ui && format < image_format::r64ui;
+   default: return format == (is_signed(texel) ? image_format::r64i : image_format::r64ui);
+   }
+}
+
 const ir_type *read_image_type(translator &reader, const instruction &declaration)
 {
    const ir_type *texel = reader.type_of(declaration[0]);
@@ -51,6 +62,9 @@ const ir_type *read_image_type(translator &reader, const instruction &declaratio
    require(sampled == 1 || sampled == 2, "an image type must say whether it is sampled");
    if (declaration[6] > uint32_t(image_format::r64i))
       reader.module.refuse("ImageFormat", declaration[6]);
+   const auto format = image_format(declaration[6]);
+   require(sampled == 1 || format == image_format::unknown || fits_format(texel->base, format),
+           "the image's format does not fit its sampled type");
 
    const image_shape shape{.dimension = *dimension,
                            .texel = texel->base,

@@ -24,6 +24,7 @@ constexpr stage_mask miss = stage_bit(shader_stage::miss);
 constexpr stage_mask callable = stage_bit(shader_stage::callable);
 
 constexpr stage_mask tessellation = control | evaluation;
+constexpr stage_mask feedback = vertex | tessellation | geometry;
 constexpr stage_mask graphics = vertex | tessellation | geometry | task | mesh | fragment;
 constexpr stage_mask workgroups = compute | task | mesh;
 constexpr stage_mask hits = intersection | any_hit | closest_hit;
