@@ -25,4 +25,4 @@ codegen_sources = files(
   'amd/vertex_stage.cpp',
   'module.cpp',
 )
-llvm_sources += files('amd/shape_loads.cpp')
+llvm_sources += files('amd/scalar_copies.cpp', 'amd/shape_loads.cpp')

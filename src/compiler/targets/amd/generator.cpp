@@ -61,6 +61,7 @@ code_traits prepare_code(llvm_builder &build, const shader_usage &usage, const g
                          uint32_t wave_size)
 {
    shape_loads(build);
+   avoid_scalar_copies(build);
 
    // LLVM needs a few registers more than there are values, for addresses and copies.
    constexpr uint32_t spare_registers = 6;

@@ -20,4 +20,7 @@ pass_names needless_passes(const code_traits &traits);
 /// joined, and vector loads lose the words at their ends that nothing reads.
 void shape_loads(llvm_builder &build);
 
+/// Keeps uniform integers in the vector registers where they are made, if they have many uses.
+void avoid_scalar_copies(llvm_builder &build);
+
 } // namespace tepui::amd
