@@ -248,7 +248,11 @@ void interface_writer::decorate_resource(const ir_variable &variable, spirv_id i
       uint8_t on_every_member = element.members.empty() ? 0 : UINT8_MAX;
       for (const ir_member &member : element.members)
          on_every_member &= member.qualifiers.access;
-      decorate_access(module, shader, variable.qualifiers.access & ~on_every_member, id);
+      uint8_t access = variable.qualifiers.access & ~on_every_member;
+      // SPIR-V allows these two through one level of arrays only.
+      if (variable.type->is_array() && variable.type->element->is_array())
+         access &= ~(access_readonly | access_writeonly);
+      decorate_access(module, shader, access, id);
    }
 }
 
