@@ -26,6 +26,7 @@
 #include <regex.h>
 #include <spirv-tools/libspirv.hpp>
 
+#include <algorithm>
 #include <map>
 #include <random>
 #include <sstream>

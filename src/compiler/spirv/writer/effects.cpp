@@ -199,7 +199,7 @@ spirv_id expression_writer::call(const ir_expression &node)
 
 spirv_id expression_writer::scope(memory_scope wanted)
 {
-   if (wanted == memory_scope::subgroup && module.is_for_vulkan() && !module.is_at_least(1, 3))
+   if (wanted == memory_scope::subgroup && module.is_for_vulkan())
       module.require_version(spirv_version(1, 3), "the subgroup scope");
    if (wanted == memory_scope::device && shader.modes.uses_vulkan_memory_model)
       module.require(CapabilityVulkanMemoryModelDeviceScope);

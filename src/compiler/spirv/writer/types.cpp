@@ -477,7 +477,11 @@ spirv_id type_table::splat_constant(const ir_type *type, ir_scalar bits)
 
 spirv_id type_table::index_constant(uint32_t value)
 {
-   return int_constant(int32_t(value));
+   if (value >= small_indices.size())
+      return int_constant(int32_t(value));
+   if (small_indices[value] == 0)
+      small_indices[value] = int_constant(int32_t(value));
+   return small_indices[value];
 }
 
 spirv_id type_table::undefined(const ir_type *type)

@@ -85,7 +85,7 @@ public:
    spirv_id splat_constant(const ir_type *type, ir_scalar bits);
    spirv_id int_constant(int32_t value) { return scalar(base_type::int32, uint32_t(value)); }
    spirv_id uint_constant(uint32_t value) { return scalar(base_type::uint32, value); }
-   /// Where an integer may have either signedness.
+   /// As int_constant, but faster for the small numbers that access chains are full of.
    spirv_id index_constant(uint32_t value);
    spirv_id undefined(const ir_type *type);
    /// The one or two words that spell a number in OpConstant and OpSwitch.
@@ -124,6 +124,7 @@ private:
    std::vector<const ir_type *> pending_references;
    unsigned depth = 0;
    bool declares_narrow_type = false;
+   std::array<spirv_id, 16> small_indices = {};
 };
 
 inline bool is_narrow(base_type base)
