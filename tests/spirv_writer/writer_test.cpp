@@ -79,7 +79,8 @@ written_module write_file(const std::string &name, const std::string &text,
       return write_ir_file(name, text, setting);
    const compile_options options{
       .outputs = TEPUI_OUTPUT_SPIRV,
-      .flags = TEPUI_FLAG_NO_WARNINGS | (setting.level == "-g" ? TEPUI_FLAG_DEBUG_INFO : 0U),
+      .flags =
+         TEPUI_FLAG_NO_WARNINGS | (setting.level == "-g" ? TEPUI_FLAG_DEBUG_INFO : tepui_flags{}),
       .optimization = setting.level == "-O" ? TEPUI_OPTIMIZE_SPEED : TEPUI_OPTIMIZE_NONE,
       .environment =
          setting.is_for_opengl ? TEPUI_ENVIRONMENT_OPENGL_SPIRV : TEPUI_ENVIRONMENT_VULKAN_1_3,
