@@ -123,6 +123,7 @@ TEST(reflection, is_the_same_when_optimised_and_from_spirv)
       struct Light { vec3 position; mat2x3 frame; };
       layout(binding = 2) buffer Data { layout(row_major) Light lights[2]; float rest[]; } data;
       layout(binding = 1) uniform sampler2D unused;
+      layout(binding = 0) readonly buffer Table { int entries[]; };
       layout(push_constant) uniform Push { layout(offset = 16) uint index; } push;
       void main() { data.rest[push.index] = gain * data.lights[1].frame[0].x; })"};
    compile_options options;
@@ -194,6 +195,34 @@ TEST(linker, dispatches_to_the_subroutines_of_all_files)
    interpret_compute(linked.shader, {{{1, 0, std::as_writable_bytes(std::span(&result, 1))},
                                       {0, 90, std::as_writable_bytes(std::span(steps))}}});
    EXPECT_EQ(result, 21);
+}
+
+TEST(linker, puts_atomic_counters_in_buffers)
+{
+   compilation compiler;
+   glsl::linked_stage linked = link_opengl_files(compiler, shader_stage::compute, {R"(
+      #extension GL_ARB_shader_atomic_counter_ops : require
+      layout(local_size_x = 1) in;
+      layout(binding = 0) uniform atomic_uint single;
+      layout(binding = 1, offset = 4) uniform atomic_uint pair[2];
+      layout(binding = 0) buffer Results { uvec4 results; };
+      uint take(atomic_uint counter) { return atomicCounterDecrement(counter); }
+      void main() {
+         results = uvec4(atomicCounterIncrement(single), take(pair[results.x]),
+                         atomicCounterSubtractARB(pair[0], 5), atomicCounter(pair[0]));
+      })"});
+   glsl::apply_opengl_abi({&linked, 1}, glsl::link_program({&linked, 1}, {}, compiler.log),
+                          compiler.log);
+   compiler.check(linked.shader);
+
+   std::array<uint32_t, 4> counters = {10, 20, 30, 40};
+   std::array<uint32_t, 4> results = {1};
+   const auto bytes = std::as_writable_bytes(std::span(counters));
+   interpret_compute(linked.shader, {{{1, 0, std::as_writable_bytes(std::span(results))},
+                                      {4, 0, bytes.first(4), 0},
+                                      {4, 0, bytes.subspan(4), 1}}});
+   EXPECT_EQ(results, (std::array<uint32_t, 4>{10, 39, 30, 25}));
+   EXPECT_EQ(counters, (std::array<uint32_t, 4>{11, 20, 25, 39}));
 }
 
 /// Each capture as `first component+components@buffer:offset`, then the strides; or the errors.

@@ -64,6 +64,16 @@ void add_qualifiers(json &object, const ir_qualifiers &qualifiers)
    add_flag(object, "writeonly", qualifiers.access & access_writeonly);
 }
 
+/// GLSL may put on a block what SPIR-V puts on each member, so the members tell the rest.
+ir_qualifiers block_qualifiers(const ir_variable &block)
+{
+   ir_qualifiers result{.location = block.qualifiers.location};
+   result.access = access_readonly | access_writeonly;
+   for (const ir_member &member : glsl::block_of(block)->members)
+      result.access &= glsl::member_qualifiers(block, member).access;
+   return result;
+}
+
 /// Named as Vulkan names its types of descriptor. Empty for what is none.
 std::string_view descriptor_kind(const ir_variable &variable)
 {
@@ -153,8 +163,8 @@ std::vector<const ir_variable *> interface_of(const ir_shader &shader)
          block && !block->members.empty() && variable->qualifiers.location == ir_qualifiers::unset;
       const ir_qualifiers &place =
          is_placed_by_members ? block->members[0].qualifiers : variable->qualifiers;
-      return std::tuple(variable->set, variable->binding, place.location, +place.component,
-                        +place.blend_index, variable->number);
+      return std::tuple(variable->set, variable->binding, variable->mode, place.location,
+                        +place.component, +place.blend_index, variable->number);
    });
    return variables;
 }
@@ -235,15 +245,15 @@ private:
          object["matrix_stride"] = layout->stride;
          object["row_major"] = layout->is_row_major;
       }
-      if (type->is_block)
-         add_members(object, *type, type->layout);
-      else if (type->is_structure())
+      if (type->is_structure() && !type->is_block)
          object["structure"] = structure_index({type, layout});
       else if (type->is_reference() && type->element && type->element->is_structure())
          object["points_to"] = structure_index({type->element, type->layout});
    }
 
-   void add_members(json &object, const ir_type &type, const ir_layout *layout)
+   /// `block` is the variable whose qualifiers they inherit, if any.
+   void add_members(json &object, const ir_type &type, const ir_layout *layout,
+                    const ir_variable *block = nullptr)
    {
       if (layout)
          object["size"] = unpadded_size(type, *layout);
@@ -253,7 +263,8 @@ private:
          if (layout)
             member["offset"] = layout->members[i].offset;
          add_type(member, type.members[i].type, layout ? layout->members[i].layout : nullptr);
-         add_qualifiers(member, type.members[i].qualifiers);
+         add_qualifiers(member, block ? glsl::member_qualifiers(*block, type.members[i])
+                                      : type.members[i].qualifiers);
          members.push_back(std::move(member));
       }
       object["members"] = std::move(members);
@@ -263,7 +274,10 @@ private:
    {
       json object = {{"name", text(variable.name)}};
       add_type(object, variable.type, nullptr);
-      add_qualifiers(object, variable.qualifiers);
+      const ir_type *block = glsl::block_of(variable);
+      if (block)
+         add_members(object, *block, block->layout, &variable);
+      add_qualifiers(object, block ? block_qualifiers(variable) : variable.qualifiers);
       return object;
    }
 

@@ -78,7 +78,7 @@ linked_stage link_stage(std::vector<unit> units, diagnostics &log);
 linked_program link_program(std::span<linked_stage> stages, const link_options &options,
                             diagnostics &log);
 
-/// Before code generation, gives an OpenGL program's loose uniforms a uniform buffer, and its
+/// Before code generation, gives an OpenGL program's loose uniforms and counters buffers, and its
 /// fixed-function attributes and varyings locations.
 void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &program,
                       diagnostics &log);

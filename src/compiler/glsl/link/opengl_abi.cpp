@@ -8,10 +8,12 @@
 
 #include "compiler/glsl/builtins/resource_limits.h"
 #include "compiler/glsl/link/location_map.h"
+#include "compiler/glsl/link/steps.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/visit.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tepui::glsl {
 namespace {
@@ -56,6 +58,79 @@ void gather_default_block(ir_shader &shader, uint32_t size)
          if (node->op == opcode::variable && member_of[node->variable()->id] != absent)
             node = builder.member(builder.variable(block), member_of[node->variable()->id]);
       });
+   }
+}
+
+// An atomic counter becomes a number: its binding, then in the low bits its place in that buffer.
+// So it can be passed to functions, and a plain use folds to one word of one buffer.
+constexpr uint32_t counter_set = 4;
+constexpr uint32_t counter_word_bits = 24;
+
+bool is_counter(const ir_type *type)
+{
+   return type->without_arrays()->base == base_type::atomic_counter;
+}
+
+/// Returns how many bindings the counters span.
+uint32_t turn_counters_into_numbers(ir_builder &builder)
+{
+   uint32_t binding_count = 0;
+   for (ir_variable *counter : builder.shader.variables) {
+      if (!is_counter(counter->type))
+         continue;
+      counter->type = with_innermost(counter->type, scalar_type(base_type::uint32), builder.shader);
+      if (counter->is_parameter())
+         continue;
+      const auto binding =
+         uint32_t(std::max(std::exchange(counter->binding, ir_variable::unset), 0));
+      const auto offset = uint32_t(std::max(std::exchange(counter->number, ir_variable::unset), 0));
+      std::vector<ir_scalar> numbers(counter->type->components);
+      std::iota(numbers.begin(), numbers.end(), (binding << counter_word_bits) + offset / 4);
+      counter->mode = variable_mode::constant;
+      counter->initializer = builder.constant(counter->type, numbers);
+      binding_count = std::max(binding_count, binding + 1);
+   }
+   return binding_count;
+}
+
+ir_variable *declare_counter_buffers(ir_shader &shader, uint32_t count)
+{
+   ir_types &types = shader.types;
+   const ir_member words[] = {{"words", types.array(scalar_type(base_type::uint32), 0)}};
+   const ir_layout *layout =
+      types.layout(types.structure("counters", words), block_packing::std430, false);
+   ir_variable *buffers = shader.create_variable(
+      variable_mode::storage_buffer,
+      types.array(types.block("counters", words, block_packing::std430, layout), count),
+      "counters");
+   buffers->set = counter_set;
+   buffers->binding = 0;
+   buffers->declared_at = shader.location;
+   return buffers;
+}
+
+void move_counters_to_buffers(ir_shader &shader)
+{
+   if (std::ranges::none_of(shader.variables, is_counter, &ir_variable::type))
+      return;
+   std::vector<ir_expression **> places;
+   for (const ir_function *function : shader.functions) {
+      walk_expressions(function->body, [&](ir_expression *node) {
+         if (node->has(property::takes_path) && is_counter(node->operand(0)->type))
+            places.push_back(&node->operands()[0]);
+      });
+   }
+   ir_builder builder(shader);
+   ir_variable *buffers =
+      declare_counter_buffers(shader, std::max(turn_counters_into_numbers(builder), 1U));
+   retype_paths(shader);
+   for (ir_expression **place : places) {
+      ir_expression *binding = builder.operation(
+         opcode::shift_right, {builder.clone(*place), builder.uint_constant(counter_word_bits)});
+      ir_expression *word = builder.operation(
+         opcode::bit_and, {*place, builder.uint_constant((1U << counter_word_bits) - 1)});
+      *place =
+         builder.index(builder.member(builder.index(builder.variable(buffers), binding), 0), word);
    }
 }
 
@@ -135,8 +210,6 @@ void refuse_unsupported(const ir_shader &shader, diagnostics &log)
          continue;
       if (type->contains_opaque && type->is_structure())
          refuse("a structure that holds a sampler or an image");
-      else if (type->base == base_type::atomic_counter)
-         refuse("an atomic counter");
       // It needs the height of the framebuffer, which is state that no shader is given yet.
       else if (variable->qualifiers.builtin == builtin_variable::frag_coord &&
                shader.modes.is_origin_upper_left)
@@ -152,6 +225,7 @@ void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &prog
    for (linked_stage &stage : stages) {
       refuse_unsupported(stage.shader, log);
       gather_default_block(stage.shader, program.default_block_size);
+      move_counters_to_buffers(stage.shader);
       if (stage.shader.stage == shader_stage::vertex)
          place_vertex_builtins(stage.shader);
    }

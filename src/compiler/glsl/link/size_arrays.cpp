@@ -115,6 +115,8 @@ const ir_layout *grown_layout(const ir_type &block, std::span<const ir_member> m
    return layout;
 }
 
+} // namespace
+
 const ir_type *with_innermost(const ir_type *type, const ir_type *innermost, ir_shader &shader)
 {
    if (!type->is_array())
@@ -122,8 +124,6 @@ const ir_type *with_innermost(const ir_type *type, const ir_type *innermost, ir_
    return shader.types.array(with_innermost(type->element, innermost, shader), type->length,
                              type->length_constant);
 }
-
-} // namespace
 
 void replace_members(ir_variable &variable, std::span<const ir_member> members, ir_shader &shader)
 {

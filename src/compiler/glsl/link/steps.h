@@ -27,6 +27,9 @@ inline const ir_type *resized(const ir_type *array, uint32_t length, ir_shader &
    return shader.types.array(array->element, length);
 }
 
+/// The same arrays, of another type.
+const ir_type *with_innermost(const ir_type *type, const ir_type *innermost, ir_shader &shader);
+
 /// Gives a block, or an array of blocks, members of other types.
 void replace_members(ir_variable &variable, std::span<const ir_member> members, ir_shader &shader);
 
