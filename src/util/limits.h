@@ -52,6 +52,9 @@ constexpr uint32_t value_components = 1 << 20;
 /// Locations of one stage's inputs, or of its outputs.
 constexpr uint32_t interface_locations = 1 << 16;
 
+/// Variables and arguments that one stage gets from splitting structures that hold samplers.
+constexpr uint32_t structure_pieces = 1 << 16;
+
 /// Statements and expression nodes that inlining may add to a shader. Past it, -O keeps calls in
 /// SPIR-V, and a target that needs them inlined reports an error.
 constexpr uint32_t inlined_nodes = 1 << 21;

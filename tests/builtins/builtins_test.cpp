@@ -236,17 +236,20 @@ TEST_P(every_builtin, compiles)
    EXPECT_GT(shader.call_count, 0U);
 
    const bool is_vulkan = dialect.target == glsl::target_environment::vulkan;
+   const bool is_spirv = dialect.target != glsl::target_environment::opengl;
    compile_options options;
-   options.environment = is_vulkan ? TEPUI_ENVIRONMENT_VULKAN_1_2 : TEPUI_ENVIRONMENT_OPENGL;
-   options.outputs = is_vulkan ? TEPUI_OUTPUT_SPIRV : 0;
+   options.environment = is_vulkan  ? TEPUI_ENVIRONMENT_VULKAN_1_2
+                         : is_spirv ? TEPUI_ENVIRONMENT_OPENGL_SPIRV
+                                    : TEPUI_ENVIRONMENT_OPENGL;
+   options.outputs = is_spirv ? TEPUI_OUTPUT_SPIRV : TEPUI_OUTPUT_REFLECTION;
    options.flags = TEPUI_FLAG_AUTO_BINDINGS | TEPUI_FLAG_AUTO_LOCATIONS | TEPUI_FLAG_NO_WARNINGS;
    const std::string text = shader.text();
    const compile_input input{"test", text, dialect.stage};
    const compile_result result = compile(options, {&input, 1});
    ASSERT_EQ(result.status, TEPUI_SUCCESS) << result.log;
-   if (!is_vulkan)
+   if (!is_spirv)
       return;
-   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+   spvtools::SpirvTools tools(is_vulkan ? SPV_ENV_VULKAN_1_2 : SPV_ENV_OPENGL_4_5);
    tools.SetMessageConsumer(
       [](auto, auto, auto &, const char *message) { ADD_FAILURE() << message; });
    EXPECT_TRUE(tools.Validate(result.shaders[0].spirv));
@@ -268,6 +271,7 @@ constexpr std::string_view mesh_layout =
    "layout(local_size_x = 1) in; layout(points, max_vertices = 1, max_primitives = 1) out;";
 
 constexpr auto for_vulkan = glsl::target_environment::vulkan;
+constexpr auto for_opengl_spirv = glsl::target_environment::opengl_spirv;
 constexpr auto for_opengl = glsl::target_environment::opengl;
 
 constexpr builtin_dialect builtin_dialects[] = {
@@ -283,6 +287,8 @@ constexpr builtin_dialect builtin_dialects[] = {
    {"mesh", shader_stage::mesh, "460", for_vulkan, mesh_layout, "Mesh"},
    {"closest_hit", shader_stage::closest_hit, "460", for_vulkan, payloads, "EXT"},
    {"intersection", shader_stage::intersection, "460", for_vulkan, "", "report"},
+   {"opengl_spirv_textures", shader_stage::vertex, "460", for_opengl_spirv, "", "textureProj"},
+   {"opengl_spirv_counters", shader_stage::fragment, "460", for_opengl_spirv, "", "Counter"},
    {"compatibility", shader_stage::fragment, "460 compatibility", for_opengl, atomic_cells, ""},
    {"compatibility_vertex", shader_stage::vertex, "120", for_opengl, "", "ftransform"},
    {"es_100", shader_stage::fragment, "100", for_opengl, "", ""},

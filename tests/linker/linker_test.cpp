@@ -225,6 +225,30 @@ TEST(linker, puts_atomic_counters_in_buffers)
    EXPECT_EQ(counters, (std::array<uint32_t, 4>{11, 20, 25, 39}));
 }
 
+TEST(linker, splits_structures_that_hold_samplers)
+{
+   compilation compiler;
+   glsl::linked_stage linked = link_opengl_files(compiler, shader_stage::compute, {R"(
+      layout(local_size_x = 1) in;
+      struct Layer { isampler2D image; int scale; };
+      uniform Layer layers[2];
+      layout(binding = 0) buffer Result { int result; };
+      int look(int bias, Layer layer) { return texelFetch(layer.image, ivec2(0), 0).x * layer.scale + bias; }
+      void main() { result = look(layers[0].scale, layers[result]); })"});
+   glsl::apply_opengl_abi({&linked, 1}, glsl::link_program({&linked, 1}, {}, compiler.log),
+                          compiler.log);
+   compiler.check(linked.shader);
+
+   std::array<uint32_t, 4> texels[2] = {{3}, {7}};
+   std::array<int32_t, 8> scales = {2, 0, 0, 0, 100};
+   int32_t result = 1;
+   interpret_compute(linked.shader, {{{1, 0, std::as_writable_bytes(std::span(&result, 1))},
+                                      {0, 90, std::as_writable_bytes(std::span(scales))}},
+                                     {{2, 0, {1, 1, 1}, {&texels[0], 1}, 0},
+                                      {2, 0, {1, 1, 1}, {&texels[1], 1}, 1}}});
+   EXPECT_EQ(result, 702);
+}
+
 /// Each capture as `first component+components@buffer:offset`, then the strides; or the errors.
 std::string captures_of(std::vector<std::string_view> names, bool has_separate_buffers = false)
 {

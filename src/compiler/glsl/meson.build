@@ -23,6 +23,7 @@ core_sources += files(
   'link/opengl_limits.cpp',
   'link/resources.cpp',
   'link/size_arrays.cpp',
+  'link/split_structures.cpp',
   'link/subroutines.cpp',
   'link/transform_feedback.cpp',
   'preprocessor/dialect_directives.cpp',

@@ -175,6 +175,16 @@ ir_qualifiers member_qualifiers(const ir_variable &block, const ir_member &membe
    return result;
 }
 
+uint64_t uniform_location_count(const ir_type *type)
+{
+   if (type->is_array())
+      return type->length * uniform_location_count(type->element);
+   uint64_t count = type->is_structure() ? 0 : 1;
+   for (const ir_member &member : type->members)
+      count += uniform_location_count(member.type);
+   return count;
+}
+
 std::string global_difference(const ir_variable &first, const ir_variable &second,
                               const language &dialect)
 {

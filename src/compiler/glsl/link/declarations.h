@@ -37,6 +37,9 @@ const ir_type *interface_type(const ir_variable &variable, shader_stage stage);
 /// The qualifiers of a block's member, with those that it inherits.
 ir_qualifiers member_qualifiers(const ir_variable &block, const ir_member &member);
 
+/// OpenGL 4.6, 7.6: each element of an array and member of a structure has a location.
+uint64_t uniform_location_count(const ir_type *type);
+
 /// What two declarations of one global disagree in, such as "binding"; empty if nothing. They are
 /// in two files of a stage, or are a resource of two stages. An array may lack its size in one.
 std::string global_difference(const ir_variable &first, const ir_variable &second,

@@ -199,21 +199,14 @@ void place_builtin_varyings(std::span<linked_stage> stages, diagnostics &log)
    }
 }
 
-void refuse_unsupported(const ir_shader &shader, diagnostics &log)
+/// It needs the height of the framebuffer, which is state that no shader is given.
+void refuse_upper_left_origin(const ir_shader &shader, diagnostics &log)
 {
    for (const ir_variable *variable : shader.variables) {
-      const auto refuse = [&](std::string_view what) {
-         log.error(variable->declared_at, "{} is not supported yet for this target", what);
-      };
-      const ir_type *type = variable->type->without_arrays();
-      if (!variable->is_statically_used || variable->belongs_to_function())
-         continue;
-      if (type->contains_opaque && type->is_structure())
-         refuse("a structure that holds a sampler or an image");
-      // It needs the height of the framebuffer, which is state that no shader is given yet.
-      else if (variable->qualifiers.builtin == builtin_variable::frag_coord &&
-               shader.modes.is_origin_upper_left)
-         refuse("'origin_upper_left' in OpenGL");
+      if (variable->qualifiers.builtin == builtin_variable::frag_coord &&
+          variable->is_statically_used && shader.modes.is_origin_upper_left)
+         log.error(variable->declared_at,
+                   "'origin_upper_left' in OpenGL is not supported yet for this target");
    }
 }
 
@@ -223,7 +216,7 @@ void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &prog
                       diagnostics &log)
 {
    for (linked_stage &stage : stages) {
-      refuse_unsupported(stage.shader, log);
+      refuse_upper_left_origin(stage.shader, log);
       gather_default_block(stage.shader, program.default_block_size);
       move_counters_to_buffers(stage.shader);
       if (stage.shader.stage == shader_stage::vertex)

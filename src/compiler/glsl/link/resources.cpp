@@ -104,17 +104,6 @@ struct resource {
    ir_variable &first() const { return *uses.front().variable; }
 };
 
-/// OpenGL 4.6, 7.6: each element of an array and member of a structure has a location.
-uint64_t uniform_location_count(const ir_type *type)
-{
-   if (type->is_array())
-      return type->length * uniform_location_count(type->element);
-   uint64_t count = type->is_structure() ? 0 : 1;
-   for (const ir_member &member : type->members)
-      count += uniform_location_count(member.type);
-   return count;
-}
-
 class resource_linker {
 public:
    resource_linker(std::span<linked_stage> stages, const link_options &options, diagnostics &log)
@@ -127,13 +116,17 @@ public:
       collect();
       if (log.has_errors())
          return;
+      if (!dialect.is_vulkan()) {
+         check_member_names();
+         check_counter_offsets();
+         assign_uniform_locations();
+      }
+      if (!dialect.targets_spirv() && !log.has_errors())
+         split_structures();
       assign_bindings();
       if (dialect.is_vulkan())
-         return check_descriptor_types();
-      check_member_names();
-      check_counter_offsets();
-      assign_uniform_locations();
-      if (!dialect.targets_spirv())
+         check_descriptor_types();
+      else if (!dialect.targets_spirv())
          lay_out_default_block(program);
    }
 
@@ -166,6 +159,18 @@ private:
                resources.push_back({.is_subroutine = is_subroutine});
             join(resources[index], {variable, &stage});
          }
+      }
+   }
+
+   /// The rules for matching and for locations are those of whole structures, so this follows them.
+   void split_structures()
+   {
+      bool has_changed = false;
+      for (linked_stage &stage : stages)
+         has_changed |= split_opaque_structures(stage.shader, log);
+      if (has_changed) {
+         resources.clear();
+         collect();
       }
    }
 

@@ -48,6 +48,10 @@ void link_interfaces(std::span<linked_stage> stages, const link_options &options
 void link_resources(std::span<linked_stage> stages, const link_options &options,
                     linked_program &program, diagnostics &log);
 
+/// Makes a variable of each member of a structure that holds samplers or images. Returns whether
+/// there was any.
+bool split_opaque_structures(ir_shader &shader, diagnostics &log);
+
 void check_opengl_limits(ir_shader &shader, diagnostics &log);
 
 /// For the last stage before rasterisation.
