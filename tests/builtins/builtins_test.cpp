@@ -228,7 +228,7 @@ private:
 
 class every_builtin : public testing::TestWithParam<builtin_dialect> {};
 
-/// With assertions on, compile() validates the IR too.
+/// For OpenGL it is not linked, since it has more samplers than a program may.
 TEST_P(every_builtin, compiles)
 {
    const builtin_dialect &dialect = GetParam();
@@ -241,7 +241,7 @@ TEST_P(every_builtin, compiles)
    options.environment = is_vulkan  ? TEPUI_ENVIRONMENT_VULKAN_1_2
                          : is_spirv ? TEPUI_ENVIRONMENT_OPENGL_SPIRV
                                     : TEPUI_ENVIRONMENT_OPENGL;
-   options.outputs = is_spirv ? TEPUI_OUTPUT_SPIRV : TEPUI_OUTPUT_REFLECTION;
+   options.outputs = is_spirv ? TEPUI_OUTPUT_SPIRV : 0;
    options.flags = TEPUI_FLAG_AUTO_BINDINGS | TEPUI_FLAG_AUTO_LOCATIONS | TEPUI_FLAG_NO_WARNINGS;
    const std::string text = shader.text();
    const compile_input input{"test", text, dialect.stage};

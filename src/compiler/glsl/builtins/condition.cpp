@@ -11,6 +11,7 @@ bool condition::is_alive(const language &dialect) const
    const bool is_before_420 = dialect.compatibility || !dialect.at_least(420, 300);
    switch (life) {
    case lifetime::not_in_vulkan: return !dialect.is_vulkan();
+   case lifetime::not_in_spirv: return !dialect.targets_spirv();
    case lifetime::not_in_es_300: return !dialect.at_least(never, 300);
    case lifetime::before_integers: return !dialect.at_least(130, 300);
    case lifetime::before_420: return is_before_420;

@@ -8,6 +8,7 @@ namespace tepui::glsl {
 enum class lifetime : uint8_t {
    lasting,
    not_in_vulkan,
+   not_in_spirv,
    not_in_es_300,
    /// Gone from 1.30 and ES 3.00.
    before_integers,

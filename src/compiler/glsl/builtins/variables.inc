@@ -170,8 +170,8 @@
 {"gl_WorldToObject3x4EXT",    alias(at_object, builtin_view::transposed)},
 
 // OpenGL state
-{"gl_DepthRange", state(structure, gl_state::depth_range, 0, everywhere.only(lifetime::not_in_vulkan))},
-{"gl_NumSamples", state(int_, gl_state::sample_count, 0, sample_shading.in(stages::all).only(lifetime::not_in_vulkan))},
+{"gl_DepthRange", state(structure, gl_state::depth_range, 0, everywhere.only(lifetime::not_in_spirv))},
+{"gl_NumSamples", state(int_, gl_state::sample_count, 0, sample_shading.in(stages::all).only(lifetime::not_in_spirv))},
 #define MATRIX(name, type, which) \
 {name,                    state(type, which)}, \
 {name "Inverse",          state(type, which, matrix_inverse)}, \
