@@ -84,6 +84,12 @@ opcode choose_sampling(const builtin_call &call, texture_operands &operands)
    if (builder.shader.stage == shader_stage::fragment ||
        builder.shader.modes.derivatives != derivative_group::none)
       return opcode::sample;
+   // A rectangle has no levels, and SPIR-V lets it have only gradients.
+   if (operands[texture_role::texture]->type->shape.dimension == image_dimension::rectangle) {
+      for (const texture_role role : {texture_role::gradient_x, texture_role::gradient_y})
+         operands[role] = builder.zero(vector_type(base_type::float32, 2));
+      return opcode::sample_lod;
+   }
    ir_expression *lod = builder.float_constant(0);
    if (ir_expression *least = std::exchange(operands[texture_role::min_lod], nullptr))
       lod = builder.operation(opcode::max, {lod, least});

@@ -114,9 +114,9 @@ std::span<const ir_state_slot> make_state_slots(gl_state state, uint8_t variant,
    const ir_type *element = type->without_arrays();
    const auto slots = memory.create_array<ir_state_slot>(type->location_count());
    size_t count = 0;
-   for (uint16_t index = 0; index < type->flattened_length(); index++) {
+   for (uint32_t index = 0; index < type->flattened_length(); index++) {
       const auto add = [&](uint16_t row, uint8_t swizzle) {
-         slots[count++] = {{uint16_t(state), index, row, variant}, swizzle};
+         slots[count++] = {{uint16_t(state), uint16_t(index), row, variant}, swizzle};
       };
       for (uint16_t column = 0; column < element->columns; column++)
          add(column, swizzle_of(0, element->rows));

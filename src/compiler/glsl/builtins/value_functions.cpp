@@ -126,7 +126,6 @@ constexpr condition subgroup_vote = by(KHR_shader_subgroup_vote);
 constexpr condition subgroup_arithmetic = by(KHR_shader_subgroup_arithmetic);
 constexpr condition quads = by(KHR_shader_subgroup_quad);
 
-constexpr stage_mask tracing_stages = stages::ray_generation | stages::closest_hit | stages::miss;
 constexpr uint16_t all_storage =
    semantics_buffer | semantics_shared | semantics_atomic_counter | semantics_image;
 

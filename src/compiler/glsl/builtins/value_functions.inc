@@ -327,8 +327,8 @@ REDUCTION("Xor", bit_xor,  all_integers | booleans)
 {"clockRealtimeEXT",     {uint64, {}, fixed, by(EXT_shader_realtime_clock), {as::typed, op::read_clock, memory_scope::device}}},
 
 // Ray tracing
-{"traceRayEXT",                     {void_, {scene, uint_, uint_, uint_, uint_, uint_, vec3, float_, vec3, float_, int_}, fixed, ray_tracing.in(tracing_stages), {as::with_payload, op::trace_ray}}},
-{"executeCallableEXT",              {void_, {uint_, int_},   fixed, ray_tracing.in(tracing_stages | stages::callable), {as::with_payload, op::execute_callable}}},
+{"traceRayEXT",                     {void_, {scene, uint_, uint_, uint_, uint_, uint_, vec3, float_, vec3, float_, int_}, fixed, ray_tracing.in(stages::tracers), {as::with_payload, op::trace_ray}}},
+{"executeCallableEXT",              {void_, {uint_, int_},   fixed, ray_tracing.in(stages::tracers | stages::callable), {as::with_payload, op::execute_callable}}},
 {"reportIntersectionEXT",           {bool_, {float_, uint_}, fixed, ray_tracing.in(stages::intersection), {as::typed, op::report_intersection}}},
 {"rayQueryInitializeEXT",           {void_, {query, scene, uint_, uint_, vec3, float_, vec3, float_}, fixed, ray_query, {as::typed, op::ray_query_initialize}}},
 {"rayQueryProceedEXT",              {bool_, {query},         fixed, ray_query, {as::typed, op::ray_query_proceed}}},

@@ -147,7 +147,7 @@ void read_execution_modes(translator &reader, const instruction &entry)
       read_execution_mode(reader, declaration);
       check_execution_mode(reader.shader.stage, declaration[1]);
    }
-   if (module.workgroup_size && (stage_bit(reader.shader.stage) & stages::workgroups))
+   if (module.workgroup_size && (stage_bit(reader.shader.stage) & stages::with_workgroups))
       read_workgroup_size_builtin(reader);
 }
 

@@ -59,13 +59,13 @@ constexpr builtin_rule builtin_rules[] = {
    {cull_distance, array_of(real), vertex_readers | fragment, vertex_writers},
    {vertex_index, integer, stages::vertex},
    {instance_index, integer, stages::vertex},
-   {instance_id, integer, hits},
+   {instance_id, integer, at_object},
    {base_vertex, integer, stages::vertex},
    {base_instance, integer, stages::vertex},
    {draw_index, integer, stages::vertex | task | mesh},
    {device_index, integer, all},
    {view_index, integer, graphics},
-   {primitive_id, integer, vertex_readers | fragment | hits, geometry | mesh},
+   {primitive_id, integer, vertex_readers | fragment | at_object, geometry | mesh},
    {invocation_id, integer, control | geometry},
    {layer, integer, fragment, last_before_fragments},
    {viewport_index, integer, fragment, last_before_fragments},
@@ -89,14 +89,14 @@ constexpr builtin_rule builtin_rules[] = {
    {bary_coord_no_perspective, vec3, fragment},
    {shading_rate, integer, fragment},
    {primitive_shading_rate, integer, 0, stages::vertex | geometry | mesh},
-   {num_workgroups, ivec3, workgroups},
-   {workgroup_id, ivec3, workgroups},
-   {local_invocation_id, ivec3, workgroups},
-   {global_invocation_id, ivec3, workgroups},
-   {local_invocation_index, integer, workgroups},
+   {num_workgroups, ivec3, with_workgroups},
+   {workgroup_id, ivec3, with_workgroups},
+   {local_invocation_id, ivec3, with_workgroups},
+   {global_invocation_id, ivec3, with_workgroups},
+   {local_invocation_index, integer, with_workgroups},
    {subgroup_size, integer, all},
-   {num_subgroups, integer, workgroups},
-   {subgroup_id, integer, workgroups},
+   {num_subgroups, integer, with_workgroups},
+   {subgroup_id, integer, with_workgroups},
    {subgroup_invocation_id, integer, all},
    {subgroup_eq_mask, ivec4, all},
    {subgroup_ge_mask, ivec4, all},
@@ -107,20 +107,20 @@ constexpr builtin_rule builtin_rules[] = {
    {primitive_line_indices, ivec2, 0, mesh},
    {primitive_triangle_indices, ivec3, 0, mesh},
    {cull_primitive, boolean, 0, mesh},
-   {launch_id, ivec3, rays},
-   {launch_size, ivec3, rays},
-   {world_ray_origin, vec3, hits | miss},
-   {world_ray_direction, vec3, hits | miss},
-   {object_ray_origin, vec3, hits},
-   {object_ray_direction, vec3, hits},
-   {ray_t_min, real, hits | miss},
-   {ray_t_max, real, hits | miss},
-   {instance_custom_index, integer, hits},
-   {object_to_world, mat4x3, hits},
-   {world_to_object, mat4x3, hits},
+   {launch_id, ivec3, ray_tracing},
+   {launch_size, ivec3, ray_tracing},
+   {world_ray_origin, vec3, with_ray},
+   {world_ray_direction, vec3, with_ray},
+   {object_ray_origin, vec3, at_object},
+   {object_ray_direction, vec3, at_object},
+   {ray_t_min, real, with_ray},
+   {ray_t_max, real, with_ray},
+   {instance_custom_index, integer, at_object},
+   {object_to_world, mat4x3, at_object},
+   {world_to_object, mat4x3, at_object},
    {hit_kind, integer, any_hit | closest_hit},
-   {incoming_ray_flags, integer, hits | miss},
-   {ray_geometry_index, integer, hits},
+   {incoming_ray_flags, integer, with_ray},
+   {ray_geometry_index, integer, at_object},
 };
 
 /// More than any device has.
@@ -140,12 +140,12 @@ stage_mask stages_of_mode(variable_mode mode)
 {
    switch (mode) {
    case variable_mode::output: return graphics & ~task;
-   case variable_mode::shared: return workgroups;
+   case variable_mode::shared: return with_workgroups;
    case variable_mode::task_payload: return task | mesh;
-   case variable_mode::shader_record: return rays;
+   case variable_mode::shader_record: return ray_tracing;
    case variable_mode::ray_payload: return tracers;
    case variable_mode::incoming_ray_payload: return any_hit | closest_hit | miss;
-   case variable_mode::hit_attribute: return hits;
+   case variable_mode::hit_attribute: return at_object;
    case variable_mode::callable_data: return tracers | callable;
    case variable_mode::incoming_callable_data: return callable;
    default: return all;
@@ -306,7 +306,8 @@ private:
               "only a fragment output can have an Index");
       require_stage(shader.stage, qualifiers.is_patch ? tessellation : all, "a Patch variable");
       const bool is_captured = !is_input && qualifiers.xfb_offset != ir_qualifiers::unset;
-      require_stage(shader.stage, is_captured ? feedback : all, "an output with an Offset");
+      require_stage(shader.stage, is_captured ? vertex_processing : all,
+                    "an output with an Offset");
    }
 
    void check_builtin(const ir_qualifiers &qualifiers, const ir_type *type)

@@ -39,9 +39,9 @@ void check_order(const ir_shader &shader, const ir_memory_order &order)
 {
    const bool has_model = shader.modes.uses_vulkan_memory_model;
    if (order.execution == memory_scope::workgroup || order.memory == memory_scope::workgroup)
-      require_stage(shader.stage, stages::workgroups | stages::control, "the Workgroup scope");
+      require_stage(shader.stage, stages::with_workgroups | stages::control, "the Workgroup scope");
    if (order.memory == memory_scope::shader_call)
-      require_stage(shader.stage, stages::rays, "the ShaderCallKHR scope");
+      require_stage(shader.stage, stages::ray_tracing, "the ShaderCallKHR scope");
    constexpr uint16_t model_bits =
       semantics_make_available | semantics_make_visible | semantics_volatile | semantics_output;
    require(has_model ||
@@ -68,10 +68,10 @@ stage_mask stages_of_mode(uint32_t mode)
    case ExecutionModeSignedZeroInfNanPreserve:
    case ExecutionModeRoundingModeRTE: return stages::all;
    case ExecutionModeLocalSize:
-   case ExecutionModeLocalSizeId: return stages::workgroups;
+   case ExecutionModeLocalSizeId: return stages::with_workgroups;
    case ExecutionModeDerivativeGroupQuadsNV:
    case ExecutionModeDerivativeGroupLinearNV: return stages::compute;
-   case ExecutionModeXfb: return stages::feedback;
+   case ExecutionModeXfb: return stages::vertex_processing;
    case ExecutionModeInvocations:
    case ExecutionModeInputPoints:
    case ExecutionModeInputLines:
@@ -139,7 +139,7 @@ void check_modes(const ir_shader &shader, bool is_for_opengl)
 {
    const ir_modes &modes = shader.modes;
    const stage_mask stage = stage_bit(shader.stage);
-   if (stage & stages::workgroups) {
+   if (stage & stages::with_workgroups) {
       uint64_t invocations = 1;
       for (const uint32_t size : modes.workgroup_size) {
          require(size > 0, "the entry point needs a workgroup size, of at least 1 each way");
