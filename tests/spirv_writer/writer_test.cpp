@@ -77,10 +77,10 @@ written_module write_file(const std::string &name, const std::string &text,
 {
    if (name.ends_with(".ir"))
       return write_ir_file(name, text, setting);
+   const uint32_t debug_flag = setting.level == "-g" ? uint32_t{TEPUI_FLAG_DEBUG_INFO} : 0;
    const compile_options options{
       .outputs = TEPUI_OUTPUT_SPIRV,
-      .flags =
-         TEPUI_FLAG_NO_WARNINGS | (setting.level == "-g" ? TEPUI_FLAG_DEBUG_INFO : tepui_flags{}),
+      .flags = TEPUI_FLAG_NO_WARNINGS | debug_flag,
       .optimization = setting.level == "-O" ? TEPUI_OPTIMIZE_SPEED : TEPUI_OPTIMIZE_NONE,
       .environment =
          setting.is_for_opengl ? TEPUI_ENVIRONMENT_OPENGL_SPIRV : TEPUI_ENVIRONMENT_VULKAN_1_3,
