@@ -191,9 +191,8 @@ void block_declarer::check_member(const block_syntax &block, variable_mode mode,
    if (!declared.type->is_unsized_array() || is_builtin_name(declared.text()))
       return;
    const bool is_last = index + 1 == block.members.size();
-   const bool is_sized_by_use = !state.dialect.es &&
-                                !block.qualifiers.has(layout_id::buffer_reference) &&
-                                (!is_buffer(mode) || state.is_lenient());
+   const bool is_sized_by_use =
+      !state.dialect.es && !block.qualifiers.has(layout_id::buffer_reference);
    if (!is_sized_by_use && !(is_buffer(mode) && is_last))
       state.log.error(declared.at,
                       "'{}' needs a size: only the last member of a storage block may go without",

@@ -224,16 +224,18 @@ variable_mode deprecated_storage(context &state, const qualifier_list &list, key
    const source_location at = list.at;
    const language &dialect = state.dialect;
    const shader_stage stage = state.stage();
+   const bool is_output =
+      which == keyword::varying &&
+      (stage == shader_stage::vertex || (stage == shader_stage::geometry && dialect.compatibility));
    if (dialect.at_least(420, 300) && !dialect.compatibility)
       state.log.error(at, "this version has 'in' and 'out' instead of '{}'", spelling_of(which));
-   else if (stage != shader_stage::vertex &&
+   else if (stage != shader_stage::vertex && !is_output &&
             (which == keyword::attribute || stage != shader_stage::fragment))
       state.log.error(at, "a {} shader cannot use '{}'", info(stage).name, spelling_of(which));
    else if (list.layouts != 0 && !dialect.es && !state.is_lenient() &&
             !dialect.has(ARB_fragment_coord_conventions))
       state.log.error(at, "a layout needs 'in' or 'out', not '{}'", spelling_of(which));
-   return which == keyword::varying && stage == shader_stage::vertex ? variable_mode::output
-                                                                     : variable_mode::input;
+   return is_output ? variable_mode::output : variable_mode::input;
 }
 
 struct staged_storage {
@@ -446,7 +448,7 @@ variable_mode storage_of(context &state, const qualifier_list &list)
                                 300,
                                 {ARB_explicit_attrib_location, ARB_separate_shader_objects,
                                  ARB_fragment_coord_conventions, ARB_conservative_depth,
-                                 ARB_compute_shader}};
+                                 ARB_compute_shader, EXT_gpu_shader4}};
       dialect.require(directions, list.at, "'in' or 'out' outside a parameter list");
    }
    const staged_storage &entry = *std::ranges::find(staged_storages, which, &staged_storage::which);
