@@ -53,12 +53,12 @@ struct rule_index {
    consteval rule_index()
    {
       static_assert(std::size(rules) < 256);
-      for (uint8_t i = 0; i < std::size(rules); i++) {
+      for (size_t i = 0; i < std::size(rules); i++) {
          const term *root = &rules[i].pattern.root();
          range &found = by_opcode[unsigned(root->op)];
          if (found.end != 0 && found.end != i)
             throw "the rules of one opcode must stand together";
-         found = {found.end == 0 ? i : found.first, uint8_t(i + 1)};
+         found = {found.end == 0 ? uint8_t(i) : found.first, uint8_t(i + 1)};
          for (const term *operand = root + 1; operand < root + root->size; operand += operand->size)
             needed_operands[i] |= operand->what == kind::any_value ? 0 : opcode_bit(operand->op);
       }
