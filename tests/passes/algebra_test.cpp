@@ -63,12 +63,13 @@ public:
          const ir_scalar wanted = compute(*tree);
          const ir_scalar found = compute(other);
          const double number = to_double(wanted, base);
-         if (is_float(base) && std::isnan(number))
+         if (is_float(base) && std::isnan(number)) {
             ASSERT_TRUE(!is_exact || std::isnan(to_double(found, base)));
-         else if (is_exact || !is_float(base))
+         } else if (is_exact || !is_float(base)) {
             ASSERT_EQ(found, wanted);
-         else if (std::isfinite(number))
+         } else if (std::isfinite(number)) {
             ASSERT_NEAR(to_double(found, base), number, 1e-5 * std::max(1.0, std::fabs(number)));
+         }
       }
    }
 
