@@ -65,6 +65,8 @@ struct ir_modes {
    /// KHR_blend_equation_advanced: a bit for each equation, in the order of its table.
    uint16_t blend_equations = 0;
 
+   /// Ray flags may skip all triangles or all boxes.
+   bool culls_ray_primitives = false;
    bool uses_vulkan_memory_model = false;
    /// The bytes that `shared_at` addresses, once lowered.
    uint32_t shared_bytes = 0;

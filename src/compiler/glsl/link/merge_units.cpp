@@ -80,7 +80,8 @@ void merge_modes(ir_modes &target, const ir_modes &source, source_location at, d
         {&ir_modes::has_variable_workgroup_size, &ir_modes::is_point_mode,
          &ir_modes::has_transform_feedback, &ir_modes::is_origin_upper_left,
          &ir_modes::is_pixel_center_integer, &ir_modes::has_early_fragment_tests,
-         &ir_modes::has_post_depth_coverage, &ir_modes::uses_vulkan_memory_model})
+         &ir_modes::has_post_depth_coverage, &ir_modes::culls_ray_primitives,
+         &ir_modes::uses_vulkan_memory_model})
       target.*flag |= source.*flag;
    target.blend_equations |= source.blend_equations;
 }

@@ -77,6 +77,7 @@ constexpr layout_name layout_names[] = {
    {"early_fragment_tests",   layout_id::early_fragment_tests,   images},
    {"post_depth_coverage",    layout_id::post_depth_coverage,    {never, never, {ARB_post_depth_coverage, EXT_post_depth_coverage}}},
    {"noncoherent",            layout_id::noncoherent,            {never, never, {EXT_shader_framebuffer_fetch_non_coherent}}},
+   {"primitive_culling",      layout_id::primitive_culling,      {never, never, {EXT_ray_flags_primitive_culling}}},
    choice("std140",                  layout_id::packing,   uniform_blocks, block_packing::std140),
    choice("std430",                  layout_id::packing,   {430, 310, {ARB_shader_storage_buffer_object, KHR_vulkan_glsl}}, block_packing::std430),
    choice("scalar",                  layout_id::packing,   {never, never, {EXT_scalar_block_layout}}, block_packing::scalar),

@@ -50,6 +50,7 @@ enum class layout_id : uint8_t {
    buffer_reference,
    blend_support,
    noncoherent,
+   primitive_culling,
    count,
 };
 

@@ -104,6 +104,8 @@ void stage_layout::declare(const qualifier_list &list)
       declare_inputs(list);
    else if (mode == variable_mode::output)
       declare_outputs(list);
+   else if (mode == variable_mode::global && list.layouts == set_of(layout_id::primitive_culling))
+      modes.culls_ray_primitives = true;
    else if (mode == variable_mode::global)
       state.log.error(list.at, "a layout declaration needs 'in', 'out', 'uniform' or 'buffer'");
    else

@@ -66,6 +66,7 @@ constexpr attribute<ir_shader> shader_rows[] = {
    CHOICE("depth", modes.depth, depth_layout),
    CHOICE("interlock", modes.interlock, interlock_mode),
    NUMBER("blend_equations", modes.blend_equations),
+   MODE_FLAG(culls_ray_primitives),
    MODE_FLAG(uses_vulkan_memory_model),
    NUMBER("shared_bytes", modes.shared_bytes),
 };
