@@ -37,8 +37,9 @@ def early_returns(count: int) -> str:
 
 
 def switch_cases(count: int) -> str:
-    return shader(["switch (k) {", *(f"case {i}: x = x * y + {i}.5; break;" for i in range(count)),
-                   "}"])
+    """One OpSwitch holds at most 16,383 cases, so there are two."""
+    cases = [f"case {i}: x = x * y + {i}.5; break;" for i in range(count)]
+    return shader(["switch (k) {", *cases[::2], "}", "switch (k) {", *cases[1::2], "}"])
 
 
 def loops(count: int) -> str:

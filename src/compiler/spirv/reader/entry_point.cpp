@@ -64,6 +64,7 @@ void read_memory_model(module_index &module, ir_modes &modes)
        model[1] != MemoryModelVulkan)
       module.refuse("MemoryModel", model[1]);
    modes.uses_vulkan_memory_model = model[1] == MemoryModelVulkan;
+   modes.culls_ray_primitives = module.culls_ray_primitives;
 }
 
 void read_workgroup_size(translator &reader, operand_words ids)

@@ -167,6 +167,9 @@ void module_index::read(std::string_view bytes)
 void module_index::index_global(const instruction &global)
 {
    switch (global.op) {
+   case OpCapability:
+      culls_ray_primitives |= global[0] == CapabilityRayTraversalPrimitiveCullingKHR;
+      break;
    case OpExtension: extensions.push_back(global.operands.string()); break;
    case OpExtInstImport: mention(global.result).set = set_named(global.operands.string()); break;
    case OpMemoryModel: memory_model = position; break;

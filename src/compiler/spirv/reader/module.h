@@ -193,6 +193,8 @@ public:
    /// The offset of what is being read, for messages.
    uint32_t position = 0;
    uint32_t version = 0;
+   /// Other capabilities follow from the instructions; this one is for values of ray flags.
+   bool culls_ray_primitives = false;
    /// Offsets of instructions.
    uint32_t memory_model = 0;
    std::vector<uint32_t> entry_points;

@@ -32,8 +32,12 @@ void interface_writer::begin()
       module.require_version(spirv_version(1, 4), "a ray-tracing shader");
       module.require(CapabilityRayTracingKHR);
    }
-   if (shader.modes.culls_ray_primitives)
+   if (shader.modes.culls_ray_primitives) {
+      // It exists only under ray tracing or ray queries, even if no query is left.
+      if (stage < shader_stage::ray_generation)
+         module.require(CapabilityRayQueryKHR);
       module.require(CapabilityRayTraversalPrimitiveCullingKHR);
+   }
    if (shader.modes.uses_vulkan_memory_model) {
       if (!module.is_for_vulkan())
          module.refuse("OpenGL's SPIR-V cannot use Vulkan's memory model");
