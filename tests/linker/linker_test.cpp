@@ -12,6 +12,7 @@
 #include "support/compilation.h"
 #include "support/files.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

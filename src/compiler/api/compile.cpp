@@ -8,7 +8,6 @@
 #include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
 #include "compiler/spirv/disassembler.h"
-#include "compiler/spirv/disassembler.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
 #include "util/limits.h"
