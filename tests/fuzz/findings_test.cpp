@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
+
 namespace tepui::test {
 namespace {
 
@@ -12,6 +14,22 @@ TEST(fuzz_targets, find_nothing_in_good_shaders)
       const std::string text = read_file(path) + "// comp";
       EXPECT_EQ(fuzz_preprocessor(text), "") << path;
       EXPECT_EQ(fuzz_parser(text), "") << path;
+   }
+}
+
+/// A finding's name starts with that of the target that made it.
+TEST(fuzz_targets, find_nothing_in_past_findings)
+{
+   if (!std::filesystem::exists(source_path("tests/fuzz/findings")))
+      GTEST_SKIP() << "there are no findings";
+   for (const std::string &path : files_in("tests/fuzz/findings")) {
+      const std::string name = std::filesystem::path(path).filename();
+      const auto target = name.starts_with("preprocessor-") ? fuzz_preprocessor
+                          : name.starts_with("parser-")     ? fuzz_parser
+                          : name.starts_with("reader-")     ? fuzz_reader
+                                                            : nullptr;
+      ASSERT_TRUE(target) << name;
+      EXPECT_EQ(target(read_file(path)), "") << name;
    }
 }
 
