@@ -130,16 +130,15 @@ struct word_table {
                        const gate &available, uint16_t reserved_desktop, uint16_t reserved_es)
    {
       word &added = words[count++];
-      size_t length = 0;
       for (const std::string_view part : parts) {
          for (const char next : part)
-            added.text[length++] = next;
+            added.text[added.length++] = next;
       }
       added.kind = kind;
       added.available = available;
       added.reserved_desktop = reserved_desktop;
       added.reserved_es = reserved_es;
-      uint32_t slot = first_slot({added.text, length});
+      uint32_t slot = first_slot(added.spelling());
       while (slots[slot] != 0)
          slot = (slot + 1) % slot_count;
       slots[slot] = count;
@@ -244,7 +243,7 @@ constexpr word_table table;
 uint16_t look_up(std::string_view text)
 {
    uint32_t slot = first_slot(text);
-   while (table.slots[slot] != 0 && text != table.words[table.slots[slot] - 1].text)
+   while (table.slots[slot] != 0 && text != table.words[table.slots[slot] - 1].spelling())
       slot = (slot + 1) % slot_count;
    return table.slots[slot];
 }
@@ -253,7 +252,7 @@ uint16_t look_up(std::string_view text)
 
 std::string_view spelling_of(keyword kind)
 {
-   return table.words[unsigned(kind)].text;
+   return table.words[unsigned(kind)].spelling();
 }
 
 const ir_type *word::type(ir_types &types) const
@@ -268,7 +267,7 @@ std::vector<std::string_view> type_names(const language &dialect)
    std::vector<std::string_view> names;
    for (const word &entry : table.words) {
       if (entry.kind == keyword::type && dialect.allows(entry.available))
-         names.emplace_back(entry.text);
+         names.push_back(entry.spelling());
    }
    return names;
 }

@@ -36,6 +36,7 @@ struct located_name {
 /// A word that is a keyword, or is reserved, in some dialect.
 struct word {
    char text[26] = {};
+   uint8_t length = 0;
    keyword kind = keyword::none;
    base_type base = base_type::none;
    uint8_t rows = 1;
@@ -46,6 +47,7 @@ struct word {
    uint16_t reserved_desktop = never;
    uint16_t reserved_es = never;
 
+   constexpr std::string_view spelling() const { return {text, length}; }
    /// Of the name of a type.
    const ir_type *type(ir_types &types) const;
 };

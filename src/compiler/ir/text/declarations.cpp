@@ -113,8 +113,9 @@ std::string declarations::block_layout(const ir_type *block)
    const bool is_standard = block->packing != block_packing::none &&
                             layout_shape(block->layout) ==
                                layout_shape(standard_layouts.layout(block, block->packing, false));
-   return fmt::format(" {}{}", name_of(block->packing),
-                      is_standard ? "" : " " + layout(block->layout));
+   if (is_standard)
+      return fmt::format(" {}", name_of(block->packing));
+   return fmt::format(" {} {}", name_of(block->packing), layout(block->layout));
 }
 
 uint32_t declarations::layout_shape(const ir_layout *layout)
