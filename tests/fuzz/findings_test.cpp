@@ -20,8 +20,6 @@ TEST(fuzz_targets, find_nothing_in_good_shaders)
 /// A finding's name starts with that of the target that made it.
 TEST(fuzz_targets, find_nothing_in_past_findings)
 {
-   if (!std::filesystem::exists(source_path("tests/fuzz/findings")))
-      GTEST_SKIP() << "there are no findings";
    for (const std::string &path : files_in("tests/fuzz/findings")) {
       const std::string name = std::filesystem::path(path).filename();
       const auto target = name.starts_with("preprocessor-") ? fuzz_preprocessor

@@ -223,7 +223,8 @@ void redeclare_builtin_block(context &state, name_resolver &names, const block_s
    for (size_t i = 0; i < members.size(); i++) {
       const declarator &declared = block.members[i].declared;
       symbol *entry = names.find(declared.name);
-      if (!entry)
+      // An earlier, wrong declaration may have taken the name.
+      if (!entry || entry->kind != symbol_kind::variable)
          continue;
       if (entry->variable->type->is_unsized_array())
          entry->variable->type = members[i].type;
