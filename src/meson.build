@@ -76,3 +76,5 @@ codegen_module = shared_library(
   install_dir: private_directory,
   install_rpath: '$ORIGIN',
 )
+
+subdir('gallium')

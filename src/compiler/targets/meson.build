@@ -1,5 +1,5 @@
 core_sources += files(
-  'amd/descriptor_layout.cpp',
+  'descriptor_layout.cpp',
   'formats.cpp',
   'pipeline_state.cpp',
 )

@@ -165,7 +165,7 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
                         diagnostics &log)
 {
    const pipeline_state &state = *request.state;
-   const descriptor_layout layout(*state.descriptors);
+   const descriptor_layout layout(*state.descriptors, descriptor_bytes);
    const shader_usage usage(shader, layout);
    const uint32_t wave_size = choose_wave_size(state, usage);
 

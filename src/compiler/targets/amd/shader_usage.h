@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/targets/amd/descriptor_layout.h"
+#include "compiler/targets/amd/descriptor_sizes.h"
 #include "compiler/targets/amd/metadata.h"
 
 #include <bitset>

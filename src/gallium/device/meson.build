@@ -1,0 +1,1 @@
+gallium_parts += {'device': files()}

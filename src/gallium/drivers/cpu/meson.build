@@ -1,0 +1,1 @@
+gallium_parts += {'cpu-driver': files()}

@@ -1,0 +1,3 @@
+gallium_parts += {'drivers': files('adapters.cpp')}
+
+subdir('cpu')
