@@ -33,6 +33,7 @@ subdir('spirv_reader')
 subdir('builtins')
 subdir('linker')
 subdir('spirv_writer')
+subdir('vulkan')
 
 unit_tests = executable(
   'unit-tests',

@@ -1,0 +1,29 @@
+# Tests that reach a driver only through the Vulkan loader.
+vulkan_features = custom_target(
+  input: dependency('vulkan').get_variable('prefix') / 'share/vulkan/registry/vk.xml',
+  output: 'vulkan_features.inc',
+  command: [find_program('harness/generate_features.py'), '@INPUT@', '@OUTPUT@'],
+)
+vulkan_workbench = declare_dependency(
+  link_with: static_library(
+    'vulkan-workbench',
+    'harness/commands.cpp',
+    'harness/gpu.cpp',
+    'harness/pipelines.cpp',
+    'harness/resources.cpp',
+    vulkan_features,
+    include_directories: '..',
+    dependencies: [tepui, fmt, dependency('vulkan')],
+  ),
+  include_directories: '..',
+  dependencies: [tepui, fmt, dependency('vulkan')],
+)
+
+vulkan_tests = executable(
+  'vulkan-tests',
+  'basics_test.cpp',
+  'harness.cpp',
+  link_with: test_support,
+  dependencies: [vulkan_workbench, gtest],
+  override_options: ['unity=off', 'optimization=0'],
+)
