@@ -107,6 +107,7 @@ public:
    static unsigned bits_of(llvm_type type);
    static unsigned bits_of(llvm_value value) { return bits_of(type_of(value)); }
    static bool is_float(llvm_value value);
+   static bool is_vector(llvm_value value);
 
    // Constants
 
