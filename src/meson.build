@@ -5,6 +5,7 @@ core_dependencies = [fmt, threads]
 subdir('util')
 subdir('compiler/ir')
 subdir('compiler/ir/text')
+subdir('compiler/formats')
 subdir('compiler/glsl')
 subdir('compiler/spirv')
 subdir('compiler/analysis')

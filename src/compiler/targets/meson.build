@@ -1,6 +1,5 @@
 core_sources += files(
   'descriptor_layout.cpp',
-  'formats.cpp',
   'pipeline_state.cpp',
 )
 

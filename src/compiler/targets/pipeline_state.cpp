@@ -1,6 +1,6 @@
 #include "compiler/targets/pipeline_state.h"
 
-#include "compiler/targets/formats.h"
+#include "compiler/formats/formats.h"
 
 #include <algorithm>
 #include <map>

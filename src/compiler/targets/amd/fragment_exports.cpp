@@ -1,6 +1,6 @@
 #include "compiler/targets/amd/fragment_exports.h"
 
-#include "compiler/targets/formats.h"
+#include "compiler/formats/formats.h"
 
 namespace tepui::amd {
 namespace {
@@ -65,7 +65,7 @@ fragment_export convert_color(stage_target &target, components color, base_type 
                               uint32_t vulkan_format)
 {
    llvm_builder &build = target.build;
-   const std::optional<format_info> format = describe_format(vulkan_format);
+   const format_info *format = find_color_format(vulkan_format);
    if (!format || format->bits == 64 || bit_size(base) == 64)
       target.refuse(fmt::format("writing {} to a colour attachment of VkFormat {}", name_of(base),
                                 vulkan_format));

@@ -1,6 +1,6 @@
 #include "compiler/targets/amd/vertex_fetch.h"
 
-#include "compiler/targets/formats.h"
+#include "compiler/formats/formats.h"
 
 namespace tepui::amd {
 namespace {
@@ -88,7 +88,7 @@ components fetch_attribute(stage_target &target, const vertex_attribute &attribu
                            const vertex_binding &binding, llvm_value index, base_type base)
 {
    llvm_builder &build = target.build;
-   const std::optional<format_info> format = describe_format(attribute.format);
+   const format_info *format = find_color_format(attribute.format);
    const unsigned count = format ? channels_per_load(*format, attribute, binding) : 0;
    const std::optional<uint32_t> typed = format ? buffer_format(*format, count) : std::nullopt;
    if (!format || (format->bits < 32 && !typed))
