@@ -23,3 +23,5 @@ gallium_library = shared_library(
   install_rpath: '$ORIGIN',
 )
 gallium = declare_dependency(link_with: gallium_library, dependencies: gallium_dependencies)
+
+subdir('frontends')
