@@ -1,0 +1,9 @@
+gallium_parts += {
+  'cpu-images': files(
+    'blits.cpp',
+    'copies.cpp',
+    'images.cpp',
+    'resolves.cpp',
+    'surface.cpp',
+  ),
+}
