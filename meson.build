@@ -56,7 +56,6 @@ subdir('src')
 libtepui = shared_library(
   'tepui',
   c_api_sources,
-  cpp_args: '-DTEPUI_VERSION="@0@"'.format(meson.project_version()),
   dependencies: core,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + c_api_exports,

@@ -1,6 +1,9 @@
 # Each folder adds its files to the shared core, which the C API and the drivers all use.
 core_sources = []
-core_dependencies = [fmt, threads]
+core_dependencies = [fmt, threads, dependency('libxxhash')]
+
+# Meson 1.0's own LLVM dependency does not know the name llvm-config-19.
+llvm_config = find_program('llvm-config-19', 'llvm-config', version: ['>= 19', '< 20'])
 
 subdir('util')
 subdir('compiler/ir')
@@ -34,6 +37,8 @@ endforeach
 
 core_library = shared_library(
   'tepui-core',
+  build_key_sources,
+  include_directories: source_includes,
   link_whole: core_parts,
   dependencies: core_dependencies,
   link_args: '-Wl,-Bsymbolic-functions',
@@ -47,8 +52,6 @@ core = declare_dependency(
 )
 
 # All that needs LLVM is a module, which the core loads from its own folder on first use.
-# Meson 1.0's own LLVM dependency does not know the name llvm-config-19.
-llvm_config = find_program('llvm-config-19', 'llvm-config', version: ['>= 19', '< 20'])
 llvm_paths = run_command(llvm_config, '--includedir', '--libdir', check: true).stdout().split('\n')
 llvm = declare_dependency(
   compile_args: '-isystem' + llvm_paths[0],

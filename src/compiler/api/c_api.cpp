@@ -1,5 +1,6 @@
 #include "compiler/api/c_options.h"
 #include "compiler/api/compile.h"
+#include "util/version.h"
 
 /// The C structs point into `compiled`, which never changes once they are made.
 struct tepui_result {
@@ -134,7 +135,7 @@ const tepui_phase *tepui_result_phase(const tepui_result *result, size_t index)
 
 const char *tepui_version(void)
 {
-   return TEPUI_VERSION;
+   return tepui::version_text;
 }
 
 const char *tepui_stage_name(uint32_t stage)

@@ -1,1 +1,1 @@
-gallium_parts += {'device': files()}
+gallium_parts += {'device': files('identity.cpp')}
