@@ -18,6 +18,7 @@ gallium_library = shared_library(
   link_whole: gallium_libraries,
   dependencies: gallium_dependencies,
   link_args: '-Wl,-Bsymbolic-functions',
+  override_options: ['b_lundef=false'],
   install: true,
   install_dir: private_directory,
   install_rpath: '$ORIGIN',

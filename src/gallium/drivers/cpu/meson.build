@@ -1,1 +1,10 @@
-gallium_parts += {'cpu-driver': files()}
+gallium_parts += {
+  'cpu-driver': files(
+    'capabilities.cpp',
+    'cpu_device.cpp',
+    'encoder.cpp',
+    'executor.cpp',
+    'queries.cpp',
+    'queue.cpp',
+  ),
+}
