@@ -7,6 +7,12 @@ format_table = custom_target(
 core_dependencies += [vulkan_headers, declare_dependency(sources: format_table)]
 
 core_sources += files(
+  'astc.cpp',
+  'astc_integers.cpp',
+  'blocks.cpp',
+  'bptc.cpp',
+  'etc.cpp',
   'formats.cpp',
+  's3tc.cpp',
   'texels.cpp',
 )

@@ -8,3 +8,4 @@ gallium_parts += {
     'queue.cpp',
   ),
 }
+subdir('images')

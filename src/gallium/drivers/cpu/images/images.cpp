@@ -123,9 +123,7 @@ host::image_descriptor image_descriptor_of(const image_view &view)
 {
    const image &source = *view.source;
    const VkImageSubresourceRange &range = view.range;
-   const VkImageAspectFlags aspect = info_of(source.format).aspects() == VK_IMAGE_ASPECT_STENCIL_BIT
-                                        ? VK_IMAGE_ASPECT_STENCIL_BIT
-                                        : range.aspectMask;
+   const VkImageAspectFlags aspect = range.aspectMask;
    const format_info &format = info_of(view.format).plane(aspect);
    VkExtent3D extent = extent_of(source, range.baseMipLevel);
    if (!format.is_compressed()) {
