@@ -87,4 +87,5 @@ subdir('bench')
 subdir('examples')
 if get_option('tests')
   subdir('tests')
+  subdir('bench/device')
 endif

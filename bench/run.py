@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures Tepui beside shaderc, glslc and RADV in one run, and prints the ratios.
+"""Measures Tepui beside shaderc, glslc and Mesa in one run, and prints the ratios.
 
 Sections:
   spirv     GLSL to SPIR-V in process, against shaderc: time and size
@@ -7,6 +7,7 @@ Sections:
   isa       GLSL to gfx1030 code on one thread, against RADV from SPIR-V: time and memory
   code      code bytes, occupancy and spills, against ACO
   scaling   ten times the statements, branches, functions, variables or macros
+  device    six Vulkan workloads on the CPU device, against lavapipe
   limits    time and memory to refuse input that is past a limit
 
 The exit status is 1 if a compile fails or a figure misses its goal.
@@ -46,6 +47,14 @@ class Failure(Exception):
     pass
 
 
+def mesa_driver(name: str) -> dict[str, str]:
+    """The environment that gives one of Mesa's Vulkan drivers alone, with its cache off."""
+    manifests = sorted(Path("/usr/share/vulkan/icd.d").glob(f"{name}_icd*.json"))
+    if not manifests:
+        raise Failure(f"Mesa's {name} driver is not installed")
+    return {"VK_ICD_FILENAMES": ":".join(map(str, manifests)), "MESA_SHADER_CACHE_DISABLE": "true"}
+
+
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
@@ -76,11 +85,10 @@ class Bench:
         if name in self.built or (self.arguments.no_build and (self.build / name).exists()):
             return self.build / name
         if not (self.build / "build.ninja").exists():
-            subprocess.run([ROOT / "scripts" / "install-packages", "bench"], check=True)
-            subprocess.run(["meson", "setup", self.build, ROOT, "-Dtests=false"], check=True,
-                           stdout=sys.stderr)
-        done = subprocess.run(["ninja", "-C", self.build, "src/libtepui-codegen.so", name],
-                              text=True, capture_output=True, check=False)
+            subprocess.run([ROOT / "scripts" / "install-packages", "test", "bench"], check=True)
+            subprocess.run(["meson", "setup", self.build, ROOT], check=True, stdout=sys.stderr)
+        done = subprocess.run(["ninja", "-C", self.build, "all", name], text=True,
+                              capture_output=True, check=False)
         if done.returncode != 0:
             raise Failure(f"cannot build {name}:\n{done.stdout}{done.stderr}")
         self.built.add(name)
@@ -115,13 +123,9 @@ class Bench:
                              f"--repeat={self.arguments.repeat}"], lines, self.shader_folder)
 
     def radv(self, uses_llvm: bool) -> Rows:
-        manifests = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
-        if not manifests:
-            raise Failure("RADV is not installed")
-        environment = {"VK_ICD_FILENAMES": ":".join(map(str, manifests)),
-                       "RADV_FORCE_FAMILY": RADV_FAMILY,
-                       "RADV_DEBUG": "nocache,nongg" + (",llvm" if uses_llvm else ""),
-                       "MESA_SHADER_CACHE_DISABLE": "true"}
+        environment = mesa_driver("radeon") | {
+            "RADV_FORCE_FAMILY": RADV_FAMILY,
+            "RADV_DEBUG": "nocache,nongg" + (",llvm" if uses_llvm else "")}
         lines = (" ".join(f"{name}.spv" for name in pipeline) for pipeline in self.pipelines)
         return self.measure([self.pipeline_stats, "--repeat", str(self.arguments.repeat)], lines,
                             self.shader_folder, environment)
@@ -245,6 +249,22 @@ def code_section(bench: Bench) -> None:
               f", {row['vgprs']} VGPRs against {theirs(row, 'VGPRs'):.0f}")
 
 
+def device_section(bench: Bench) -> None:
+    def times(launcher: list[Path], environment: dict[str, str]) -> dict[str, float]:
+        command = [*launcher, bench.program("bench/device/time-device")]
+        done = subprocess.run([*command, str(4 * bench.arguments.repeat)], text=True, check=True,
+                              stdout=subprocess.PIPE, env=os.environ | environment)
+        return {row["name"]: row["milliseconds"]
+                for row in map(json.loads, done.stdout.splitlines())}
+
+    ours, theirs = times([bench.program("tepui-run")], {}), times([], mesa_driver("lvp"))
+    ratios = {name: theirs[name] / ours[name] for name in ours}
+    for name, ratio in ratios.items():
+        bench.report(f"{name}: speed / lavapipe's", ratio,
+                     f"{ours[name]:.1f} ms against {theirs[name]:.1f} ms", at_least=0.8)
+    bench.report("geometric mean", statistics.geometric_mean(ratios.values()), "", at_least=1.2)
+
+
 def scaling_section(bench: Bench) -> None:
     program = bench.program("bench/time-tepui")
 
@@ -315,7 +335,7 @@ def limits_section(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "spirv": spirv_section, "process": process_section, "isa": isa_section, "code": code_section,
-    "scaling": scaling_section, "limits": limits_section,
+    "device": device_section, "scaling": scaling_section, "limits": limits_section,
 }
 
 

@@ -1,0 +1,7 @@
+time_device = executable(
+  'time-device',
+  'compute.cpp',
+  'main.cpp',
+  'scene.cpp',
+  dependencies: vulkan_workbench,
+)
