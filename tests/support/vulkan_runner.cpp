@@ -348,6 +348,8 @@ vulkan_runner *vulkan_runner::lavapipe()
 {
    // Never destroyed: at exit, the driver's own static objects may be gone first.
    static vulkan_runner *const runner = []() -> vulkan_runner * {
+      if (const char *chosen = std::getenv("TEPUI_TEST_LAVAPIPE"))
+         return new vulkan_runner(chosen);
       glob_t found;
       if (glob("/usr/share/vulkan/icd.d/lvp_icd*.json", 0, nullptr, &found) != 0)
          return nullptr;

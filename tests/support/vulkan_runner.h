@@ -24,6 +24,7 @@ public:
    ~vulkan_runner();
 
    /// A runner on lavapipe that lasts as long as the process; null if lavapipe is not installed.
+   /// $TEPUI_TEST_LAVAPIPE names the manifest of another than the system's.
    static vulkan_runner *lavapipe();
 
    /// Takes the interpreter's buffers and push constants, and updates the buffers in place. The
