@@ -17,7 +17,7 @@ base_type channel_type(const format_info &format);
 
 /// R, G, B and A. Those that the format lacks are the constants of (0, 0, 0, 1).
 lanes_list unpack_lanes(const format_info &format, const lanes_list &words);
-/// Takes at least the format's channels, of its channel_type. It rounds and clamps.
+/// Takes at least the channels of a format that a storage image can have. It rounds and clamps.
 lanes_list pack_lanes(const format_info &format, const lanes_list &channels);
 
 } // namespace tepui::host

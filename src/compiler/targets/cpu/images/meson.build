@@ -1,0 +1,11 @@
+host_sources += files(
+  '../image_access.cpp',
+  '../lane_texels.cpp',
+  'cube_faces.cpp',
+  'decoded_blocks.cpp',
+  'footprint.cpp',
+  'image_memory.cpp',
+  'routines.cpp',
+  'sampling.cpp',
+  'texel_access.cpp',
+)
