@@ -1,4 +1,5 @@
 core_sources += files(
+  'amd/data_formats.cpp',
   'descriptor_layout.cpp',
   'pipeline_state.cpp',
 )

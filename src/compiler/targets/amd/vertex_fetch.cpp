@@ -1,33 +1,22 @@
 #include "compiler/targets/amd/vertex_fetch.h"
 
-#include "compiler/formats/formats.h"
+#include "compiler/targets/amd/data_formats.h"
 
 namespace tepui::amd {
 namespace {
 
-/// The first buffer format of a layout. The others follow in number_format's order, with a float
-/// where sRGB would be.
-struct typed_layout {
-   uint8_t channels;
-   uint8_t bits;
-   uint8_t unorm_format;
-};
-
-constexpr typed_layout typed_layouts[] = {
-   {1, 8, 1},   {1, 16, 7},  {2, 8, 14}, {2, 16, 23},
-   {3, 11, 30}, {4, 10, 50}, {4, 8, 56}, {4, 16, 65},
-};
-
+/// The hardware's number for all of the format's channels, or for one of them.
 std::optional<uint32_t> buffer_format(const format_info &format, unsigned channels)
 {
-   if (format.number == number_format::srgb)
-      return std::nullopt;
-   for (const typed_layout &layout : typed_layouts) {
-      if (layout.channels == channels && layout.bits == format.bits)
-         return layout.unorm_format +
-                std::min(uint32_t(format.number), uint32_t(number_format::srgb));
+   format_info loaded = format;
+   if (channels == 1) {
+      loaded.channels = 1;
+      loaded.rgba = {{{format.bits, 0}}};
    }
-   return std::nullopt;
+   const std::optional<data_format> known = data_format_of(loaded);
+   if (!known || known->number >= first_image_only_format || format.bits >= 32)
+      return std::nullopt;
+   return known->number;
 }
 
 /// A typed load must be aligned to all that it reads, or it can fault. Vulkan promises only the
