@@ -10,30 +10,16 @@
 #include "compiler/spirv/disassembler.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
+#include "util/float_environment.h"
 #include "util/limits.h"
 #include "util/source_map.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <chrono>
 #include <map>
 
 namespace tepui {
 namespace {
-
-/// Games often flush denormals, or trap. Neither may reach constant folding.
-class default_float_environment {
-public:
-   default_float_environment()
-   {
-      std::fegetenv(&saved);
-      std::fesetenv(FE_DFL_ENV);
-   }
-   ~default_float_environment() { std::fesetenv(&saved); }
-
-private:
-   std::fenv_t saved;
-};
 
 /// A damaged module is better told what is wrong with it as SPIR-V, than as GLSL.
 bool is_meant_as_spirv(const compile_input &input)

@@ -86,7 +86,8 @@ extension find_extension(std::string_view name)
 bool language::offers(extension which) const
 {
    const extension_info &entry = extension_table[unsigned(which)];
-   return (entry.targets & target_bit(target)) != 0 && at_least(entry.desktop, entry.es);
+   return (entry.targets & target_bit(target)) != 0 && at_least(entry.desktop, entry.es) &&
+          !(driver && driver->withheld.contains(which));
 }
 
 void language::set_behavior(extension which, extension_behavior behavior)

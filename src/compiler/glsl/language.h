@@ -4,6 +4,7 @@
 #include "util/source_location.h"
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace tepui {
@@ -68,6 +69,16 @@ constexpr gate always{110, 100};
 constexpr gate vulkan_only{never, never, {extension::KHR_vulkan_glsl}};
 constexpr gate spirv_only{never, never, {extension::KHR_vulkan_glsl, extension::ARB_gl_spirv}};
 
+/// What the OpenGL context that compiles a shader adds to the language. For such a compile,
+/// `shadow2D` and its kin are lookups with four components, which only the driver can fill: they
+/// depend on the texture's GL_DEPTH_TEXTURE_MODE.
+struct driver_profile {
+   /// The extensions that the context does not advertise.
+   extension_set withheld;
+   bool is_es = false;
+   bool is_compatibility = false;
+};
+
 /// The dialect that a shader is written in. The preprocessor sets it from `#version` before the
 /// first token, and changes the extensions as it passes each `#extension`.
 struct language {
@@ -84,6 +95,7 @@ struct language {
    /// Extensions set to `enable`, `require` or `warn`, and those of them set to `warn`.
    extension_set enabled;
    extension_set warned;
+   std::optional<driver_profile> driver;
 
    bool is_vulkan() const { return target == target_environment::vulkan; }
    bool targets_spirv() const { return target != target_environment::opengl; }

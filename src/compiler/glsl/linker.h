@@ -30,6 +30,8 @@ struct link_options {
    /// As for glTransformFeedbackVaryings. They are ignored if a shader has xfb qualifiers.
    std::span<const std::string_view> feedback_varyings;
    bool has_separate_feedback_buffers = false;
+   /// Stop once uniforms have their locations. A driver lays them out and binds them itself.
+   bool leaves_resources = false;
 };
 
 struct linked_stage {

@@ -60,6 +60,7 @@ struct preprocessor_options {
    std::vector<macro_option> macros;
    /// With none, `#include` is an error.
    include_resolver *includes = nullptr;
+   std::optional<driver_profile> driver;
 };
 
 /// What `#pragma` lines have asked for so far. They hold for the whole shader, so read them last.

@@ -182,10 +182,12 @@ ir_expression *emit_lookup(const texture_row &row, const builtin_call &call)
    if (row.has(trait_sparse))
       return emit_sparse(op, parameters.texel, call, operands);
 
-   ir_expression *result = builder.texture(op, parameters.texel, operands);
    if (!row.has(trait_legacy) || !shape.is_shadow)
-      return result;
+      return builder.texture(op, parameters.texel, operands);
+   if (call.dialect.driver)
+      return builder.texture(op, call.signature.return_type, operands);
    // A comparison is a luminance, as under the default GL_DEPTH_TEXTURE_MODE.
+   ir_expression *result = builder.texture(op, parameters.texel, operands);
    return builder.construct(call.signature.return_type,
                             {builder.splat(result, 3), builder.float_constant(1)});
 }

@@ -17,7 +17,12 @@ TEPUI_NAMED_ENUM(gl_state, none,
                  material, light_model_product, light_product,
                  // There is no variant.
                  depth_range, point, light_source, light_model, fog, normal_scale, clip_plane,
-                 texture_environment_color, sample_count)
+                 texture_environment_color, sample_count,
+                 // What a driver's passes add. GLSL has no names for these.
+                 clip_space_plane, framebuffer_size, alpha_reference, tessellation_levels,
+                 // The index is one of the stage's locations or of the program's samplers, and the
+                 // variant is the stage.
+                 subroutine_choice, depth_mode)
 
 enum matrix_variant : uint8_t { matrix_inverse = 1, matrix_transpose = 2 };
 

@@ -9,9 +9,8 @@ namespace {
 
 /// Places the variables that are left, in order of declaration, as glslc does. Unlike glslc it
 /// steps over the locations that are declared.
-void place_in_order(location_map &map, bool only_used = false)
+void place_in_order(location_map &map, bool only_used = false, uint32_t next = 0)
 {
-   uint32_t next = 0;
    for (ir_variable *variable : map.variables()) {
       if (location_map::is_placed(*variable) || (only_used && !variable->is_statically_used))
          continue;
@@ -177,8 +176,13 @@ void link_end(const linked_stage &stage, variable_mode mode, const link_options 
       }
    }
    // What is never used takes none of the few locations that there are.
+   // Attribute 0 and gl_Vertex are one array.
+   const bool reads_vertex =
+      std::ranges::any_of(stage.shader.variables, [](const ir_variable *each) {
+         return each->qualifiers.builtin == builtin_variable::vertex && each->is_statically_used;
+      });
    if (is_attributes || is_colors)
-      place_in_order(map, true);
+      place_in_order(map, true, reads_vertex ? 1 : 0);
    place_in_order(map);
    if (is_attributes)
       check_last_location(map, 0, resource_limits::max_vertex_attribs, log);

@@ -6,7 +6,8 @@
 //
 // docs/linking.md has the numbers.
 
-#include "compiler/glsl/builtins/resource_limits.h"
+#include "compiler/glsl/link/opengl_abi.h"
+
 #include "compiler/glsl/link/location_map.h"
 #include "compiler/glsl/link/steps.h"
 #include "compiler/ir/builder.h"
@@ -23,42 +24,14 @@ constexpr int32_t default_block_binding = resource_limits::max_uniform_buffer_bi
 
 void gather_default_block(ir_shader &shader, uint32_t size)
 {
-   constexpr uint32_t absent = UINT32_MAX;
    std::vector<ir_variable *> uniforms;
    for (ir_variable *variable : shader.variables) {
       if (variable->mode == variable_mode::uniform && !variable->type->contains_opaque)
          uniforms.push_back(variable);
    }
-   if (uniforms.empty())
-      return;
-   std::ranges::sort(uniforms, {}, &ir_variable::number);
-
-   std::vector<uint32_t> member_of(shader.variables.size(), absent);
-   std::vector<ir_member> members;
-   const auto places = shader.memory().create_array<ir_layout::member>(uniforms.size());
-   for (ir_variable *uniform : uniforms) {
-      member_of[uniform->id] = members.size();
-      places[members.size()] = {uint32_t(uniform->number),
-                                shader.types.layout(uniform->type, block_packing::std140, false)};
-      members.push_back(ir_member{uniform->name, uniform->type});
-      // Nothing will mention it, and compaction drops it.
-      uniform->mode = variable_mode::global;
-   }
-   const ir_layout *layout = shader.memory().create<ir_layout>(
-      ir_layout{.size = size, .alignment = 16, .members = places});
-   ir_variable *block = shader.create_variable(
-      variable_mode::uniform_buffer,
-      shader.types.block("default_block", members, block_packing::std140, layout), "");
-   block->binding = default_block_binding;
-   block->declared_at = shader.location;
-
-   ir_builder builder(shader);
-   for (const ir_function *function : shader.functions) {
-      walk_expressions(function->body, [&](ir_expression *&node) {
-         if (node->op == opcode::variable && member_of[node->variable()->id] != absent)
-            node = builder.member(builder.variable(block), member_of[node->variable()->id]);
-      });
-   }
+   if (!uniforms.empty())
+      gather_uniforms(shader, uniforms, block_packing::std140, size)->binding =
+         default_block_binding;
 }
 
 // An atomic counter becomes a number: its binding, then in the low bits its place in that buffer.
@@ -109,60 +82,24 @@ ir_variable *declare_counter_buffers(ir_shader &shader, uint32_t count)
    return buffers;
 }
 
-void move_counters_to_buffers(ir_shader &shader)
-{
-   if (std::ranges::none_of(shader.variables, is_counter, &ir_variable::type))
-      return;
-   std::vector<ir_expression **> places;
-   for (const ir_function *function : shader.functions) {
-      walk_expressions(function->body, [&](ir_expression *node) {
-         if (node->has(property::takes_path) && is_counter(node->operand(0)->type))
-            places.push_back(&node->operands()[0]);
-      });
-   }
-   ir_builder builder(shader);
-   ir_variable *buffers =
-      declare_counter_buffers(shader, std::max(turn_counters_into_numbers(builder), 1U));
-   retype_paths(shader);
-   for (ir_expression **place : places) {
-      ir_expression *binding = builder.operation(
-         opcode::shift_right, {builder.clone(*place), builder.uint_constant(counter_word_bits)});
-      ir_expression *word = builder.operation(
-         opcode::bit_and, {*place, builder.uint_constant((1U << counter_word_bits) - 1)});
-      *place =
-         builder.index(builder.member(builder.index(builder.variable(buffers), binding), 0), word);
-   }
-}
-
 void place_at(ir_variable &variable, uint32_t location)
 {
    variable.qualifiers.builtin = builtin_variable::none;
    variable.qualifiers.location = int32_t(location);
 }
 
-/// The conventional attributes follow the generic ones, in the order of ARB_vertex_program's table
-/// X.1.
 void place_vertex_builtins(const ir_shader &shader)
 {
-   constexpr uint32_t first = resource_limits::max_vertex_attribs;
+   using enum builtin_variable;
    for (ir_variable *variable : shader.variables) {
-      switch (variable->qualifiers.builtin) {
-      case builtin_variable::vertex: place_at(*variable, first); break;
-      case builtin_variable::normal: place_at(*variable, first + 2); break;
-      case builtin_variable::color: place_at(*variable, first + 3); break;
-      case builtin_variable::secondary_color: place_at(*variable, first + 4); break;
-      case builtin_variable::fog_coord: place_at(*variable, first + 5); break;
-      case builtin_variable::multi_tex_coord:
-         place_at(*variable, first + 8 + variable->qualifiers.location);
-         break;
-      // These matter only with two-sided lighting and user clip planes, which are off.
-      case builtin_variable::back_color:
-      case builtin_variable::back_secondary_color:
-      case builtin_variable::clip_vertex:
+      const builtin_variable builtin = variable->qualifiers.builtin;
+      if (const std::optional<uint32_t> attribute = conventional_attribute(*variable)) {
+         place_at(*variable, *attribute);
+      } else if (builtin == back_color || builtin == back_secondary_color ||
+                 builtin == clip_vertex) {
+         // These matter only with two-sided lighting and user clip planes, which are off.
          variable->mode = variable_mode::global;
          variable->qualifiers = ir_qualifiers();
-         break;
-      default: break;
       }
    }
 }
@@ -211,6 +148,80 @@ void refuse_upper_left_origin(const ir_shader &shader, diagnostics &log)
 }
 
 } // namespace
+
+ir_variable *gather_uniforms(ir_shader &shader, std::span<ir_variable *> uniforms,
+                             block_packing packing, uint32_t size)
+{
+   constexpr uint32_t absent = UINT32_MAX;
+   std::ranges::sort(uniforms, {}, &ir_variable::number);
+
+   std::vector<uint32_t> member_of(shader.variables.size(), absent);
+   std::vector<ir_member> members;
+   const auto places = shader.memory().create_array<ir_layout::member>(uniforms.size());
+   for (ir_variable *uniform : uniforms) {
+      member_of[uniform->id] = members.size();
+      places[members.size()] = {uint32_t(uniform->number),
+                                shader.types.layout(uniform->type, packing, false)};
+      members.push_back(ir_member{uniform->name ? uniform->name : "", uniform->type});
+      // Nothing will mention it, and compaction drops it.
+      uniform->mode = variable_mode::global;
+   }
+   const ir_layout *layout = shader.memory().create<ir_layout>(
+      ir_layout{.size = size, .alignment = 16, .members = places});
+   ir_variable *block =
+      shader.create_variable(variable_mode::uniform_buffer,
+                             shader.types.block("default_block", members, packing, layout), "");
+   block->declared_at = shader.location;
+
+   ir_builder builder(shader);
+   for (const ir_function *function : shader.functions) {
+      walk_expressions(function->body, [&](ir_expression *&node) {
+         if (node->op == opcode::variable && member_of[node->variable()->id] != absent)
+            node = builder.member(builder.variable(block), member_of[node->variable()->id]);
+      });
+   }
+   return block;
+}
+
+ir_variable *move_counters_to_buffers(ir_shader &shader)
+{
+   if (std::ranges::none_of(shader.variables, is_counter, &ir_variable::type))
+      return nullptr;
+   std::vector<ir_expression **> places;
+   for (const ir_function *function : shader.functions) {
+      walk_expressions(function->body, [&](ir_expression *node) {
+         if (node->has(property::takes_path) && is_counter(node->operand(0)->type))
+            places.push_back(&node->operands()[0]);
+      });
+   }
+   ir_builder builder(shader);
+   ir_variable *buffers =
+      declare_counter_buffers(shader, std::max(turn_counters_into_numbers(builder), 1U));
+   retype_paths(shader);
+   for (ir_expression **place : places) {
+      ir_expression *binding = builder.operation(
+         opcode::shift_right, {builder.clone(*place), builder.uint_constant(counter_word_bits)});
+      ir_expression *word = builder.operation(
+         opcode::bit_and, {*place, builder.uint_constant((1U << counter_word_bits) - 1)});
+      *place =
+         builder.index(builder.member(builder.index(builder.variable(buffers), binding), 0), word);
+   }
+   return buffers;
+}
+
+std::optional<uint32_t> conventional_attribute(const ir_variable &variable)
+{
+   switch (variable.qualifiers.builtin) {
+   case builtin_variable::vertex: return position_attribute;
+   case builtin_variable::normal: return normal_attribute;
+   case builtin_variable::color: return color_attribute;
+   case builtin_variable::secondary_color: return secondary_color_attribute;
+   case builtin_variable::fog_coord: return fog_attribute;
+   case builtin_variable::multi_tex_coord:
+      return first_coordinate_attribute + variable.qualifiers.location;
+   default: return std::nullopt;
+   }
+}
 
 void apply_opengl_abi(std::span<linked_stage> stages, const linked_program &program,
                       diagnostics &log)

@@ -121,6 +121,8 @@ public:
          check_counter_offsets();
          assign_uniform_locations();
       }
+      if (options.leaves_resources)
+         return;
       if (!dialect.targets_spirv() && !log.has_errors())
          split_structures();
       assign_bindings();

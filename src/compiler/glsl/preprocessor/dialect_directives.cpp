@@ -152,8 +152,9 @@ void set_version(language &dialect, language_version version)
    dialect.version = version.number;
    dialect.es = is_es(version.number);
    const bool is_desktop_driver = !dialect.targets_spirv() && !dialect.es;
-   dialect.compatibility =
-      is_desktop_driver && (version.number < 140 || version.profile == profile::compatibility);
+   const uint16_t first_core = dialect.driver && dialect.driver->is_compatibility ? 150 : 140;
+   dialect.compatibility = is_desktop_driver && (version.number < first_core ||
+                                                 version.profile == profile::compatibility);
    dialect.enabled.set(extension::KHR_vulkan_glsl, dialect.is_vulkan());
    dialect.enabled.set(extension::ARB_gl_spirv, dialect.target == target_environment::opengl_spirv);
    // This extension is older than `#extension`, so drivers have it on from the start.
@@ -162,6 +163,11 @@ void set_version(language &dialect, language_version version)
 
 void check_version_for_target(const language &dialect, language_version version, source_location at)
 {
+   if (dialect.driver && dialect.driver->is_es && !dialect.es)
+      dialect.log->fatal(at, "an OpenGL ES context takes only GLSL ES");
+   if (dialect.driver && !dialect.driver->is_compatibility &&
+       version.profile == profile::compatibility)
+      dialect.log->error(at, "this context does not have the compatibility profile");
    if (!dialect.targets_spirv())
       return;
    const uint16_t lowest = dialect.is_vulkan() ? 140 : 330;

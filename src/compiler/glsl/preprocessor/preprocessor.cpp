@@ -27,6 +27,7 @@ preprocessor::implementation::implementation(std::string_view file_name, std::st
      macros(dialect, memory), expander(*this, macros, names, dialect, memory)
 {
    dialect.target = options.target;
+   dialect.driver = options.driver;
    dialect.stage = options.stage.value_or(shader_stage::vertex);
    enter_file(file_name, std::string(file_name), std::move(text), {});
    start = reader().location();

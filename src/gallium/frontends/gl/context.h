@@ -40,6 +40,8 @@ enum dirty_bit : uint32_t {
    dirty_uniforms = 1 << 11,
    /// State that only the compatibility profile's shaders see.
    dirty_fixed_function = 1 << 12,
+   /// A value behind a built-in uniform, or a choice of subroutines.
+   dirty_state_uniforms = 1 << 13,
    dirty_everything = ~0U,
 };
 

@@ -21,6 +21,8 @@ struct pipeline_summary {
    GLenum tessellation_output = GL_INVALID_INDEX;
    GLenum geometry_output = GL_INVALID_INDEX;
    bool writes_point_size = false;
+   /// The fixed-function stage computes it, so GL_PROGRAM_POINT_SIZE does not matter.
+   bool has_fixed_point_size = false;
    /// A bit for each draw buffer that the fragment stage writes. The others are left as they are.
    uint32_t color_outputs = 0;
    /// In bytes; 0 for a buffer that captures nothing.

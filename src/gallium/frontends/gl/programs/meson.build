@@ -1,1 +1,31 @@
-gl_parts += {'programs': files()}
+gl_parts += {
+  'linking': files(
+    'linking/block_list.cpp',
+    'linking/interface_list.cpp',
+    'linking/link.cpp',
+    'linking/resources.cpp',
+    'linking/stage_interface.cpp',
+    'linking/stage_resources.cpp',
+    'linking/uniform_list.cpp',
+  ),
+  'variants': files(
+    'variants/advanced_blending.cpp',
+    'variants/fragment_passes.cpp',
+    'variants/variant.cpp',
+    'variants/vertex_passes.cpp',
+  ),
+  'programs': files(
+    'introspection.cpp',
+    'named_strings.cpp',
+    'pipeline_binding.cpp',
+    'pipeline_calls.cpp',
+    'pipeline_selection.cpp',
+    'program_binary.cpp',
+    'program_calls.cpp',
+    'program_objects.cpp',
+    'shader_calls.cpp',
+    'shader_editing.cpp',
+    'uniform_calls.cpp',
+    'variant_cache.cpp',
+  ),
+}
