@@ -83,6 +83,33 @@ tepuic = executable(
   install_rpath: installed_libraries + ':' + installed_libraries / 'tepui',
 )
 
+vulkan_driver = shared_library(
+  'vulkan_tepui',
+  link_whole: vulkan_front_end,
+  dependencies: vulkan_driver_dependencies,
+  link_args: '-Wl,--version-script=' + vulkan_exports,
+  link_depends: vulkan_exports,
+  install: true,
+  install_rpath: '$ORIGIN/tepui',
+)
+configure_file(
+  input: vulkan_manifest_template,
+  output: 'tepui_icd.json',
+  configuration: {'library_directory': '.', 'api_version': vulkan_api_version},
+)
+
+tepui_run = executable(
+  'tepui-run',
+  tepui_run_sources,
+  cpp_args: [
+    '-DTEPUI_LIBRARY_DIRECTORY="@0@"'.format('..' / get_option('libdir')),
+    '-DTEPUI_DATA_DIRECTORY="@0@"'.format('..' / get_option('datadir')),
+  ],
+  include_directories: source_includes,
+  dependencies: fmt,
+  install: true,
+)
+
 subdir('bench')
 subdir('examples')
 if get_option('tests')

@@ -82,3 +82,4 @@ codegen_module = shared_library(
 )
 
 subdir('gallium')
+subdir('vulkan')

@@ -7,3 +7,4 @@ tepuic_sources = files(
   'tepuic/main.cpp',
   'tepuic/output_files.cpp',
 )
+tepui_run_sources = files('tepui-run/environment.cpp', 'tepui-run/main.cpp')

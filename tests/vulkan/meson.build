@@ -27,3 +27,4 @@ vulkan_tests = executable(
   dependencies: [vulkan_workbench, gtest],
   override_options: ['unity=off', 'optimization=0'],
 )
+test('vulkan', tepui_run, args: vulkan_tests, depends: [vulkan_driver, codegen_module], timeout: 900)
