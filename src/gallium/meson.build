@@ -1,6 +1,8 @@
 # The devices, which the Vulkan and OpenGL drivers share. Each folder adds a named list of files,
 # so that a unity build never joins the files of two.
 gallium_parts = {}
+# Code for processors that not every machine has. It is linked after the rest.
+gallium_wide_libraries = []
 gallium_dependencies = [core, dependency('vulkan').partial_dependency(compile_args: true)]
 
 subdir('device')
@@ -16,7 +18,7 @@ endforeach
 
 gallium_library = shared_library(
   'tepui-gallium',
-  link_whole: gallium_libraries,
+  link_whole: gallium_libraries + gallium_wide_libraries,
   dependencies: gallium_dependencies,
   link_args: '-Wl,-Bsymbolic-functions',
   override_options: ['b_lundef=false'],

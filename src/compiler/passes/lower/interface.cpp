@@ -142,12 +142,25 @@ private:
          return;
 
       if (declaration.mode == variable_mode::output) {
+         if (declaration.qualifiers.is_fetched)
+            fetch(local, declaration);
          builder.move_to_end(epilogue);
          builder.location = shader.entry->declared_at;
       }
       copy_variable(local);
       for (const auto &[list, effect] : uses[local.id].interpolations)
          lower_interpolation(*list, *effect);
+   }
+
+   /// What the framebuffer holds comes in as inputs that are `is_fetched`.
+   void fetch(ir_variable &local, const ir_variable &output)
+   {
+      ir_variable input = output;
+      input.mode = variable_mode::input;
+      source = &input;
+      copy_variable(local);
+      source = &output;
+      slots.clear();
    }
 
    /// Interpolates the whole input into another local, and takes the path from that. Dead-code

@@ -15,6 +15,7 @@ struct fragment_info {
       primitive_group,
       /// The clip w of each of the three vertices. Only flat.
       vertex_w_group,
+      group_count,
    };
 
    /// A bit for each group.

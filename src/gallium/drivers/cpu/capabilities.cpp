@@ -136,6 +136,7 @@ void set_raster_limits(VkPhysicalDeviceLimits &limits)
    limits.lineWidthRange[0] = 1;
    limits.lineWidthRange[1] = 256;
    limits.lineWidthGranularity = 1.0F / 128;
+   limits.strictLines = true;
    limits.standardSampleLocations = true;
 }
 

@@ -9,3 +9,4 @@ gallium_parts += {
   ),
 }
 subdir('images')
+subdir('raster')

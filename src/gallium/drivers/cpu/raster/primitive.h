@@ -9,6 +9,13 @@ namespace tepui::gallium::raster {
 constexpr int subpixel_bits = 8;
 constexpr int32_t subpixels = 1 << subpixel_bits;
 
+/// Corners lie within these, in pixels. They are less than 2^15 apart, so that an edge's `a` and
+/// `b` have 23 bits and a sign.
+constexpr int32_t guard_band_first = -8000;
+constexpr int32_t guard_band_last = 24000;
+constexpr float max_point_size = 1024;
+constexpr float max_line_width = 256;
+
 struct subpixel_point {
    int32_t x;
    int32_t y;
@@ -50,7 +57,7 @@ enum class coverage_rule : uint8_t { triangle, point, rectangular_line, bresenha
 struct primitive {
    /// As many as the rule's shape has.
    std::array<window_vertex, 3> corners;
-   /// A value is `v0 + i (v1 - v0) + j (v2 - v0)`. Points and lines repeat a vertex.
+   /// A value is `v0 + i (v1 - v0) + j (v2 - v0)`, except that all of a point has that of `v0`.
    std::array<const std::byte *, 3> vertices;
    /// The i and j of each corner.
    std::array<std::array<float, 2>, 3> weights;
@@ -88,18 +95,26 @@ struct outline {
 };
 
 /// Four values that are linear on the screen: i / w, j / w, 1 / w and z. Positions are in pixels,
-/// from the top left corner of the primitive's bounds.
+/// from the top left corner of the pixel at (`left`, `top`). That is near the primitive, for
+/// precision, and does not depend on the scissor, for invariance. A point's i and j are its point
+/// coordinates.
 struct planes {
    enum value : uint32_t { i_over_w, j_over_w, inverse_w, depth };
 
    std::array<float, 4> origin;
    std::array<float, 4> across;
    std::array<float, 4> down;
+   int32_t left;
+   int32_t top;
 };
 
+/// The pixels that a point or line may cover, whatever `bounds` holds.
+pixel_box extent_of(const primitive &drawn, bool is_multisampled);
 outline outline_of(const primitive &drawn);
 planes planes_of(const primitive &drawn);
 
+/// How far a line moves the stipple.
+float stipple_length(const primitive &line);
 /// Whether a line's stipple keeps a sample that the line covers.
 bool passes_stipple(const primitive &line, subpixel_point where, uint32_t factor, uint32_t pattern);
 

@@ -19,16 +19,19 @@ struct setup_state {
    uint32_t depth_bits = 0;
    /// Nothing is drawn outside it.
    VkRect2D area{};
-   /// Primitives for other layers are dropped.
+   /// Primitives for other layers are dropped, unless there is only one: it takes them all.
    uint32_t layers = 1;
 };
+
+/// What is left of it within the guard band, and at no negative position.
+pixel_box box_of(const VkRect2D &area);
 
 /// Culls, clips and projects. It keeps its buffers between batches, so each thread has one.
 class projector {
 public:
    /// Appends what is left of the batch to `results`, in order; they point into the batch's
-   /// vertices. Returns how many primitives came out of clipping. `stipple_position` goes from one
-   /// batch to the next.
+   /// vertices. Returns how many primitives came out of clipping, whether they were culled or not.
+   /// `stipple_position` goes from one batch to the next.
    uint32_t project(const setup_state &state, const primitive_batch &batch, float &stipple_position,
                     std::vector<primitive> &results);
 
