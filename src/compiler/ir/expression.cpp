@@ -63,6 +63,7 @@ bool same_payload(const ir_expression &left, const ir_expression &right)
              a.reduction.cluster_size == b.reduction.cluster_size;
    case payload_kind::access:
       return a.access.alignment == b.access.alignment && a.access.flags == b.access.flags;
+   case payload_kind::words: return a.words == b.words;
    }
    return false;
 }

@@ -88,6 +88,15 @@ struct ir_access {
    uint8_t flags; ///< memory_access bits
 };
 
+/// Some of the words of a vertex or patch, numbered as in interface_words.h.
+struct ir_words {
+   uint16_t first;
+   uint16_t count;
+   bool is_patch;
+
+   bool operator==(const ir_words &) const = default;
+};
+
 /// The opcode table says which member is in use. Start from `ir_payload{}` or a designated
 /// initialiser; `same_payload` compares.
 union ir_payload {
@@ -103,6 +112,7 @@ union ir_payload {
    ir_memory_order order;
    ir_reduction reduction;
    ir_access access;
+   ir_words words;
 };
 
 /// A node of an expression tree, tagged by its opcode. It has one parent; its operands follow it in

@@ -2,6 +2,7 @@ core_sources += files(
   'builder.cpp',
   'evaluate.cpp',
   'expression.cpp',
+  'interface_words.cpp',
   'interpreter/control_flow.cpp',
   'interpreter/images.cpp',
   'interpreter/interface.cpp',

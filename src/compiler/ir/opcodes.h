@@ -78,6 +78,7 @@ enum class payload_kind : uint8_t {
    order,
    reduction,
    access,
+   words,
 };
 
 struct opcode_info {

@@ -190,6 +190,14 @@ OP(end_interlock,           (nothing),    anything, side_effect | convergent, no
 // Geometry shaders: the number is the stream. emit_vertex reads every output.
 OP(emit_vertex,   (nothing), anything, side_effect, number, NONE)
 OP(end_primitive, (nothing), anything, side_effect, number, NONE)
+// Once lowered, this gives one output its value for the next emit_vertex.
+OP(emit_output,   (nothing, T, T), numbers, side_effect | takes_path, none, NONE)
+
+// The lowered vertices and patches of tessellation and geometry shaders, as 32-bit words: a vertex,
+// which is 0 for the patch's own words, and an offset within the payload's words.
+OP(load_input,   (own, u, u),        anything,          statement,   words, NONE)
+OP(load_output,  (own, u, u),        anything,          statement,   words, NONE)
+OP(store_output, (nothing, u, u, T), unsigned_integers, side_effect, words, NONE)
 
 // Subgroups
 OP(subgroup_elect,             (b),           anything, convergent, none, NONE)

@@ -370,6 +370,8 @@ bool fits_own_rule(const ir_expression &node)
    case opcode::buffer_at:
       return total_bits(type) && (first->is_block || first == scalar_type(base_type::uint64));
    case opcode::shared_at: return total_bits(type);
+   case opcode::load_input:
+   case opcode::load_output: return type->is_scalar_or_vector() && type->base == base_type::uint32;
    case opcode::construct: return fits_construct(type, operands);
    case opcode::combine: return fits_combine(type, first, operands[1]->type);
    case opcode::array_length:

@@ -227,8 +227,12 @@ private:
       require(!variable || !variable->is_read_only(), "a read-only variable is assigned");
       require(target.root()->op != opcode::texel, "a texel is assigned");
       check_tree(target, {.is_place = true}, 1);
-      if (shader.is_lowered && variable && variable->mode == variable_mode::output)
+      if (shader.is_lowered && variable && variable->mode == variable_mode::output) {
          require(list_depth == 1, "a lowered output is assigned within control flow");
+         require(shader.stage != shader_stage::tessellation_control &&
+                    shader.stage != shader_stage::geometry,
+                 "a lowered output of this stage is assigned");
+      }
    }
 
    void check_write_mask(const ir_assign &assign) const
@@ -253,10 +257,25 @@ private:
          require(operation.operand(0)->is_in_memory(), "a load is not from memory");
       if (operation.op == opcode::call)
          check_call(operation);
+      if (operation.op >= opcode::emit_output && operation.op <= opcode::store_output)
+         check_interface_access(operation);
       if (effect.result) {
          require(effect.result->type == operation.type, "a result has the wrong type");
          define(*effect.result);
       }
+   }
+
+   void check_interface_access(const ir_expression &access) const
+   {
+      require(shader.is_lowered, "only lowering makes this operation");
+      if (access.op == opcode::emit_output) {
+         const ir_variable *output = access.operand(0)->root_variable();
+         require(output && output->mode == variable_mode::output, "what is emitted is no output");
+         return;
+      }
+      const ir_type *words = access.op == opcode::store_output ? access.operand(2)->type : access.type;
+      require(words->base == base_type::uint32 && words->rows <= access.payload.words.count,
+              "an access does not fit its words");
    }
 
    void check_call(const ir_expression &call) const

@@ -8,6 +8,7 @@ core_sources += files(
   'inline_functions.cpp',
   'localize_globals.cpp',
   'lower/aggregates.cpp',
+  'lower/arrayed_interface.cpp',
   'lower/formula.cpp',
   'lower/formulas.cpp',
   'lower/interface.cpp',

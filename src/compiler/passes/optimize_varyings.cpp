@@ -4,8 +4,10 @@
 //    b = %0        and in the next stage, after this pass:      // `b` is `b`
 //    c = %0                                                     // `c` is `b`
 //
-// so the first stage keeps only `b = %0`.
+// so the first stage keeps only `b = %0`. A geometry shader writes its varyings many times, and the
+// stages before it read theirs by computed offsets, so there only unread outputs are dropped.
 
+#include "compiler/ir/interface_words.h"
 #include "compiler/passes/lowering.h"
 #include "compiler/passes/rewrite.h"
 
@@ -95,10 +97,60 @@ void replace_inputs(ir_builder &builder, ir_list &list,
    }
 }
 
+/// The output that a statement assigns or emits, else null.
+ir_variable *output_written_by(const ir_statement &statement)
+{
+   const auto *effect = statement.as<ir_effect>();
+   if (effect && effect->operation->op == opcode::emit_output)
+      return effect->operation->operand(0)->root_variable();
+   const auto *assign = statement.as<ir_assign>();
+   ir_variable *variable = assign ? assign->target->root_variable() : nullptr;
+   return variable && variable->mode == variable_mode::output ? variable : nullptr;
+}
+
+bool is_unread_write(const ir_statement &statement, const word_set &read)
+{
+   const auto *effect = statement.as<ir_effect>();
+   if (effect && effect->operation->op == opcode::store_output)
+      return !read.has_any(accessed_words(*effect->operation));
+   const ir_variable *output = output_written_by(statement);
+   return is_varying(output, variable_mode::output) && output->qualifiers.xfb_offset < 0 &&
+          !read.has_any(*words_of(*output));
+}
+
+bool drop_unread_writes(ir_list &list, const word_set &read)
+{
+   bool progress = false;
+   for (ir_statement &statement : list) {
+      for_each_list(statement, [&](ir_list &inner) { progress |= drop_unread_writes(inner, read); });
+      if (is_unread_write(statement, read)) {
+         list.remove(&statement);
+         progress = true;
+      }
+   }
+   return progress;
+}
+
+bool drop_unread_outputs(ir_shader &producer, const ir_shader &consumer)
+{
+   word_set read;
+   read.add_accessed(consumer, opcode::load_input);
+   read.add_accessed(producer, opcode::load_output);
+   read.add(tessellation_level_words);
+   if (consumer.stage == shader_stage::fragment) {
+      for (const ir_variable *input : varyings_read_by(consumer))
+         read.add(*words_of(*input));
+   }
+   return drop_unread_writes(producer.entry->body, read);
+}
+
 } // namespace
 
 bool optimize_varyings(ir_shader &producer, ir_shader &consumer)
 {
+   if (producer.stage == shader_stage::geometry || consumer.stage != shader_stage::fragment)
+      return drop_unread_outputs(producer, consumer);
+
    const std::map<uint32_t, ir_assign *> writes = varyings_written_by(producer);
    ir_builder builder(consumer);
    std::vector<ir_expression *> replacements(consumer.variables.size());
@@ -139,6 +191,8 @@ bool optimize_varyings(ir_shader &producer, ir_shader &consumer)
 
 void pack_varyings(ir_shader &producer, ir_shader &consumer)
 {
+   if (consumer.stage != shader_stage::fragment)
+      return;
    const std::vector<ir_variable *> inputs = varyings_read_by(consumer);
    std::map<uint32_t, uint32_t> new_slots;
    uint32_t next = 0;
@@ -158,8 +212,14 @@ void pack_varyings(ir_shader &producer, ir_shader &consumer)
       }
       next = (next + 3) & ~3U;
    }
-   for (const auto &[slot, write] : varyings_written_by(producer))
-      renumber(*write->target->root_variable());
+   std::vector<bool> is_renumbered(producer.variables.size());
+   walk_statements(producer.entry->body, [&](const ir_statement &statement) {
+      ir_variable *output = output_written_by(statement);
+      if (is_varying(output, variable_mode::output) && !is_renumbered[output->id]) {
+         is_renumbered[output->id] = true;
+         renumber(*output);
+      }
+   });
 }
 
 } // namespace tepui

@@ -36,6 +36,7 @@ bool is_repeatable(const ir_expression &operation)
    case opcode::load:
    case opcode::image_load:
       return !(access_of_load(operation) & (access_volatile | access_coherent));
+   case opcode::load_input:
    case opcode::sample:
    case opcode::query_lod:
    case opcode::derivative_x:

@@ -15,6 +15,7 @@ uint64_t hash_of_payload(const ir_expression &node)
    case payload_kind::variable: return node.variable()->id;
    case payload_kind::number: return node.payload.number;
    case payload_kind::roles: return node.payload.roles;
+   case payload_kind::words: return node.payload.words.first;
    case payload_kind::swizzle: return node.swizzle().components[0];
    case payload_kind::values: {
       uint64_t hash = 0;

@@ -154,6 +154,12 @@ constexpr attribute<ir_payload> access_rows[] = {
    MEMORY_ACCESS(access.flags),
 };
 
+constexpr attribute<ir_payload> word_rows[] = {
+   NUMBER("first", words.first),
+   NUMBER("count", words.count),
+   FLAG("patch", words.is_patch),
+};
+
 constexpr attribute<ir_payload> derivative_rows[] = {
    CHOICE("precision", number, derivative_precision)};
 constexpr attribute<ir_payload> stream_rows[] = {NUMBER("stream", number)};
@@ -215,6 +221,7 @@ attribute_table<ir_payload> payload_attributes(opcode op)
    case payload_kind::order: return order_rows;
    case payload_kind::reduction: return reduction_rows;
    case payload_kind::access: return access_rows;
+   case payload_kind::words: return word_rows;
    default: return {};
    }
 }

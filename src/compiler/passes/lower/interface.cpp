@@ -7,6 +7,7 @@
 //
 // Rewriting each access would need a case for dynamic indices, whole copies and outputs that are
 // read back. This way they are all ordinary uses of a local, and copy propagation removes the rest.
+// A geometry shader copies its outputs at each emit_vertex, and not at the end.
 
 #include "compiler/passes/lower/steps.h"
 #include "util/diagnostics.h"
@@ -15,9 +16,6 @@
 
 namespace tepui::lowering_steps {
 namespace {
-
-/// Far more than any device has; it bounds the work before the target applies its own limit.
-constexpr uint32_t location_limit = 1024;
 
 bool is_interpolation(opcode op)
 {
@@ -32,6 +30,8 @@ ir_qualifiers inherit(const ir_qualifiers &outer, ir_qualifiers member)
       member.component = outer.component;
    if (!member.has_xfb_buffer)
       member.xfb_buffer = outer.xfb_buffer;
+   if (member.stream == 0)
+      member.stream = outer.stream;
    member.is_centroid |= outer.is_centroid;
    member.is_sample |= outer.is_sample;
    member.is_invariant |= outer.is_invariant;
@@ -39,12 +39,12 @@ ir_qualifiers inherit(const ir_qualifiers &outer, ir_qualifiers member)
    return member;
 }
 
-/// Between stages, narrow numbers are widened and wide ones are cut in two.
-base_type varying_base(base_type base)
+bool contains_wide_numbers(const ir_type *type)
 {
-   if (bit_size(base) == 64)
-      return base_type::uint32;
-   return is_float(base) ? base_type::float32 : integer_base(32, is_signed(base));
+   type = type->without_arrays();
+   if (!type->is_structure())
+      return bit_size(type->base) == 64;
+   return std::ranges::any_of(type->members, contains_wide_numbers, &ir_member::type);
 }
 
 class interface_lowering {
@@ -62,8 +62,7 @@ public:
       // All change their mode first, so that read_builtin finds only lowered inputs.
       std::vector<std::pair<ir_variable *, ir_variable>> changed;
       for (ir_variable *variable : shader.variables) {
-         if (variable->mode != variable_mode::input && variable->mode != variable_mode::output &&
-             variable->mode != variable_mode::global)
+         if (!is_copied(*variable) && variable->mode != variable_mode::global)
             continue;
          changed.emplace_back(variable, *variable);
          variable->mode = variable_mode::local;
@@ -84,6 +83,12 @@ private:
       std::vector<std::pair<ir_list *, ir_effect *>> interpolations;
    };
 
+   bool is_copied(const ir_variable &variable) const
+   {
+      return (variable.mode == variable_mode::input || variable.mode == variable_mode::output) &&
+             !is_arrayed_or_patch(shader.stage, variable);
+   }
+
    void find_uses(ir_list &list)
    {
       for (ir_statement &statement : list) {
@@ -94,6 +99,8 @@ private:
             const ir_variable *input = effect->operation->operand(0)->root_variable();
             uses[input->id].interpolations.emplace_back(&list, effect);
          }
+         if (effect && effect->operation->op == opcode::emit_vertex)
+            emissions.emplace_back(&list, effect);
       }
    }
 
@@ -106,8 +113,7 @@ private:
          return;
       }
       for_each_path_value(node, visit);
-      if (part.variable->mode == variable_mode::input ||
-          part.variable->mode == variable_mode::output)
+      if (is_copied(*part.variable))
          mark_used(part);
    }
 
@@ -141,6 +147,8 @@ private:
       if (uses[local.id].components.empty())
          return;
 
+      if (declaration.mode == variable_mode::output && shader.stage == shader_stage::geometry)
+         return copy_at_emissions(local);
       if (declaration.mode == variable_mode::output) {
          if (declaration.qualifiers.is_fetched)
             fetch(local, declaration);
@@ -161,6 +169,15 @@ private:
       copy_variable(local);
       source = &output;
       slots.clear();
+   }
+
+   void copy_at_emissions(ir_variable &local)
+   {
+      for (const auto &[list, effect] : emissions) {
+         builder.move_before(*list, *effect);
+         emitted_stream = effect->operation->payload.number;
+         copy_variable(local);
+      }
    }
 
    /// Interpolates the whole input into another local, and takes the path from that. Dead-code
@@ -192,6 +209,7 @@ private:
       next_slot = 0;
       location = source->qualifiers.location;
       xfb_offset = source->qualifiers.xfb_offset;
+      blocks_passed = 0;
       copy(builder.variable(&local), source->qualifiers);
    }
 
@@ -204,14 +222,43 @@ private:
       if (qualifiers.builtin != builtin_variable::none) {
          copy_builtin(place, qualifiers);
       } else if (type->is_structure()) {
-         for (uint32_t i = 0; i < type->part_count(); i++)
-            copy_member(place, i, qualifiers);
+         copy_structure(place, qualifiers);
       } else if (!type->is_scalar_or_vector()) {
          for (uint32_t i = 0; i < type->part_count(); i++)
             copy(builder.part(place, i), qualifiers);
       } else {
          copy_vector(place, qualifiers);
       }
+   }
+
+   /// GLSL 4.60, 4.4.2.1: a captured aggregate with a double starts and ends at a multiple of 8, and
+   /// each element of an array of blocks goes to the next buffer.
+   void copy_structure(ir_expression *place, const ir_qualifiers &qualifiers)
+   {
+      const ir_type *type = place->type;
+      if (type->is_block)
+         xfb_offset = qualifiers.xfb_offset;
+      align_capture(type);
+      for (uint32_t i = 0; i < type->part_count(); i++)
+         copy_member(place, i, qualifiers);
+      align_capture(type);
+      blocks_passed += type->is_block;
+   }
+
+   void align_capture(const ir_type *type)
+   {
+      if (xfb_offset > 0 && contains_wide_numbers(type))
+         xfb_offset = (xfb_offset + 7) & ~7;
+   }
+
+   /// Gives the next words of the capture, if there is one, to a slot.
+   void capture(ir_qualifiers &qualifiers, uint32_t words)
+   {
+      qualifiers.xfb_offset = int16_t(xfb_offset);
+      if (xfb_offset < 0)
+         return;
+      qualifiers.xfb_buffer += blocks_passed;
+      xfb_offset += int32_t(4 * words);
    }
 
    void copy_member(ir_expression *place, uint32_t index, const ir_qualifiers &outer)
@@ -232,7 +279,7 @@ private:
       if (uint32_t(location) >= location_limit)
          log.fatal(source->declared_at, "location {} is more than any target has", location);
 
-      const bool is_varying = is_input() == (shader.stage == shader_stage::fragment);
+      const bool is_varying = shader.stage != (is_input() ? shader_stage::vertex : shader_stage::fragment);
       // An output that nothing writes must cost no export, and leave its attachment alone.
       const bool is_needed = is_used(*place) || xfb_offset >= 0;
       if (is_needed && is_varying)
@@ -263,8 +310,7 @@ private:
       const ir_type *type = place->type;
       const bool is_wide = bit_size(type->base) == 64;
       const ir_type *words = vector_type(varying_base(type->base), is_wide ? 2 : 1);
-      if (is_wide && xfb_offset > 0)
-         xfb_offset = (xfb_offset + 7) & ~7;
+      align_capture(type);
 
       ir_expression *values[4];
       for (unsigned i = 0; i < type->rows; i++) {
@@ -277,7 +323,7 @@ private:
             }
             ir_expression *value = builder.component(builder.clone(place), i);
             value = is_wide ? builder.bitcast(value, words) : builder.convert(value, words->base);
-            builder.assign(varying, builder.component(value, word));
+            write(builder.variable(varying), builder.component(value, word));
          }
          if (is_input()) {
             ir_expression *value = builder.construct(words, std::span(parts, words->rows));
@@ -290,8 +336,9 @@ private:
                         builder.construct(type, std::span(values, type->rows)));
    }
 
-   void copy_builtin(ir_expression *place, const ir_qualifiers &qualifiers)
+   void copy_builtin(ir_expression *place, ir_qualifiers qualifiers)
    {
+      capture(qualifiers, place->type->components);
       if (!is_used(*place))
          return;
       if (ir_expression *value = is_input() ? derive(qualifiers.builtin) : nullptr) {
@@ -303,7 +350,7 @@ private:
          if (is_input())
             builder.assign(builder.clone(inside), read(outside));
          else
-            builder.assign(outside, builder.clone(inside));
+            write(outside, builder.clone(inside));
       };
       if (!place->type->is_array())
          return copy_part(place, builder.variable(builtin));
@@ -311,6 +358,16 @@ private:
          if (ir_expression *element = builder.part(place, i); is_used(*element))
             copy_part(element, builder.part(builder.variable(builtin), i));
       }
+   }
+
+   void write(ir_expression *output, ir_expression *value)
+   {
+      // Any stream may be the one that is rasterised, so each gets the built-ins.
+      const ir_qualifiers &qualifiers = output->root_variable()->qualifiers;
+      if (shader.stage != shader_stage::geometry)
+         builder.assign(output, value);
+      else if (qualifiers.stream == emitted_stream || qualifiers.builtin != builtin_variable::none)
+         builder.operation(opcode::emit_output, {output, value});
    }
 
    ir_expression *read(ir_expression *input)
@@ -357,9 +414,7 @@ private:
    {
       if (is_input() && !type->is_float())
          qualifiers.interpolation = interpolation_mode::flat;
-      qualifiers.xfb_offset = int16_t(xfb_offset);
-      if (xfb_offset >= 0)
-         xfb_offset += 4;
+      capture(qualifiers, 1);
       return located_slot(type, qualifiers, word);
    }
 
@@ -410,6 +465,7 @@ private:
    diagnostics &log;
    ir_builder builder;
    std::vector<variable_uses> uses;
+   std::vector<std::pair<ir_list *, ir_effect *>> emissions;
    ir_list prologue;
    ir_list epilogue;
 
@@ -419,11 +475,20 @@ private:
    size_t next_slot = 0;
    int32_t location = 0;
    int32_t xfb_offset = 0;
+   uint32_t blocks_passed = 0;
+   uint64_t emitted_stream = 0;
    /// What to apply to each slot, or null.
    ir_expression *interpolation = nullptr;
 };
 
 } // namespace
+
+base_type varying_base(base_type base)
+{
+   if (bit_size(base) == 64)
+      return base_type::uint32;
+   return is_float(base) ? base_type::float32 : integer_base(32, is_signed(base));
+}
 
 void lower_interface(ir_shader &shader, const lowering_options &options, diagnostics &log)
 {

@@ -56,8 +56,7 @@ ir_expression *lowering_steps::read_builtin(ir_builder &builder, builtin_variabl
 
 void lower(ir_shader &shader, const lowering_options &options, diagnostics &log)
 {
-   if (shader.stage != shader_stage::vertex && shader.stage != shader_stage::fragment &&
-       shader.stage != shader_stage::compute) {
+   if (!(options.stages & stage_bit(shader.stage))) {
       log.error(shader.location, "the {} stage is not supported yet for this target",
                 info(shader.stage).name);
       return;
@@ -69,7 +68,9 @@ void lower(ir_shader &shader, const lowering_options &options, diagnostics &log)
    lower_returns(builder, shader.entry->body);
    make_room(builder, shader.entry->body);
    lowering_steps::lower_interface(shader, options, log);
+   lowering_steps::initialize_shared_outputs(shader);
    lowering_steps::lower_aggregates(shader, log);
+   lowering_steps::lower_arrayed_interface(shader, log);
    lowering_steps::lower_memory(shader, options, log);
    lowering_steps::lower_operations(shader, options);
    shader.is_lowered = true;

@@ -10,8 +10,24 @@ namespace tepui::lowering_steps {
 /// Inputs, outputs and globals become locals, filled at the start and written out at the end.
 void lower_interface(ir_shader &shader, const lowering_options &options, diagnostics &log);
 
+/// Far more than any device has; it bounds the work before the target applies its own limit.
+constexpr uint32_t location_limit = 1024;
+
+/// Between stages, narrow numbers are widened and wide ones are cut in two.
+base_type varying_base(base_type base);
+
+/// Whether it is an input or output with an element for each vertex, or one of a patch.
+/// lower_interface leaves these alone.
+bool is_arrayed_or_patch(shader_stage stage, const ir_variable &variable);
+
+/// Turns the initialisers of a tessellation control shader's outputs into assignments.
+void initialize_shared_outputs(ir_shader &shader);
+
 /// Leaves no value that is a matrix, an array or a structure.
 void lower_aggregates(ir_shader &shader, diagnostics &log);
+
+/// Paths into the variables that are arrayed or of a patch become loads and stores of words.
+void lower_arrayed_interface(ir_shader &shader, diagnostics &log);
 
 /// Paths into buffers, references and shared variables become byte offsets.
 void lower_memory(ir_shader &shader, const lowering_options &options, diagnostics &log);

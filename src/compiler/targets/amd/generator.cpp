@@ -157,7 +157,9 @@ void register_with_llvm()
 
 lowering_options lowering(const pipeline_state &state)
 {
-   return {.expanded_operations = operations_to_expand().reset(size_t(opcode::fract)),
+   return {.stages = stage_bit(shader_stage::vertex) | stage_bit(shader_stage::fragment) |
+                     stage_bit(shader_stage::compute),
+           .expanded_operations = operations_to_expand().reset(size_t(opcode::fract)),
            .clamps_indices = state.has_robust_buffer_access};
 }
 
