@@ -1,20 +1,24 @@
 #pragma once
 
-#include "gallium/drivers/cpu/raster/rasterizer.h"
+#include "gallium/drivers/cpu/work.h"
 
 namespace tepui::gallium::cpu {
 
-/// Runs a draw's stages before the rasteriser.
+class rasterizer;
+
+/// All of a draw that comes before the rasteriser. Only the queue's thread calls it.
 class geometry_unit {
 public:
-   explicit geometry_unit(queue_context &context);
+   geometry_unit(queue_context &context, rasterizer &raster);
    ~geometry_unit();
 
-   void run(const draw_call &call, rasterizer &raster);
+   /// Afterwards the shaders have run, feedback is written, the counters are up to date and the
+   /// rasteriser has the primitives.
+   void draw(const draw_call &call);
 
 private:
-   struct state;
-   std::unique_ptr<state> self;
+   class scheduler;
+   std::unique_ptr<scheduler> self;
 };
 
 } // namespace tepui::gallium::cpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/targets/cpu/vertex_layout.h"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -8,26 +10,8 @@
 /// Clipping, set-up and coverage by Vulkan's rules. Nothing in this namespace knows a driver.
 namespace tepui::gallium::raster {
 
-constexpr uint32_t max_varying_locations = 32;
-
-/// Where a shaded vertex's record has each value, in bytes. The clip position is its first 16.
-struct vertex_layout {
-   static constexpr uint16_t absent = 0;
-
-   uint32_t stride = 16;
-   uint16_t point_size = absent;
-   uint16_t layer = absent;
-   uint16_t viewport_index = absent;
-   /// A geometry shader's. It overrides assembled_primitive::id.
-   uint16_t primitive_id = absent;
-   /// Consecutive floats.
-   uint16_t clip_distances = absent;
-   uint16_t cull_distances = absent;
-   uint8_t clip_distance_count = 0;
-   uint8_t cull_distance_count = 0;
-   /// Of component 0; the others follow it, whether they are written or not.
-   std::array<uint16_t, max_varying_locations> locations{};
-};
+using host::max_varying_locations;
+using host::vertex_layout;
 
 /// Its value is the number of vertices.
 enum class primitive_shape : uint8_t { point = 1, line, triangle };
