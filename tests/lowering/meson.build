@@ -1,1 +1,1 @@
-test_sources += files('lowering_test.cpp')
+test_sources += files('geometry_stages_test.cpp', 'lowering_test.cpp')

@@ -35,7 +35,8 @@ ir_words accessed_words(const ir_expression &access)
    const ir_expression &offset = *access.operand(1);
    if (!offset.is_constant())
       return range;
-   const uint16_t count = (access.op == opcode::store_output ? access.operand(2) : &access)->type->rows;
+   const uint16_t count =
+      (access.op == opcode::store_output ? access.operand(2) : &access)->type->rows;
    const uint64_t skipped = std::min<uint64_t>(offset.values()[0], range.count - count);
    return {uint16_t(range.first + skipped), count, range.is_patch};
 }

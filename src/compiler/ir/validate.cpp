@@ -273,7 +273,8 @@ private:
          require(output && output->mode == variable_mode::output, "what is emitted is no output");
          return;
       }
-      const ir_type *words = access.op == opcode::store_output ? access.operand(2)->type : access.type;
+      const ir_type *words =
+         access.op == opcode::store_output ? access.operand(2)->type : access.type;
       require(words->base == base_type::uint32 && words->rows <= access.payload.words.count,
               "an access does not fit its words");
    }

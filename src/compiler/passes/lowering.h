@@ -11,11 +11,10 @@ class diagnostics;
 /// What a target wants done in the tree.
 struct lowering_options {
    /// Those that the target has. Ray tracing, task and mesh shaders cannot be lowered.
-   stage_mask stages = stage_bit(shader_stage::vertex) |
-                       stage_bit(shader_stage::tessellation_control) |
-                       stage_bit(shader_stage::tessellation_evaluation) |
-                       stage_bit(shader_stage::geometry) | stage_bit(shader_stage::fragment) |
-                       stage_bit(shader_stage::compute);
+   stage_mask stages =
+      stage_bit(shader_stage::vertex) | stage_bit(shader_stage::tessellation_control) |
+      stage_bit(shader_stage::tessellation_evaluation) | stage_bit(shader_stage::geometry) |
+      stage_bit(shader_stage::fragment) | stage_bit(shader_stage::compute);
    /// Operations that the target lacks, to be rewritten in simpler ones. lower/formulas.cpp and
    /// lower/operations.cpp have those that can be; the rest stay.
    std::bitset<opcode_count> expanded_operations;
@@ -33,7 +32,8 @@ struct lowering_options {
 void lower(ir_shader &shader, const lowering_options &options, diagnostics &log);
 
 /// Between two lowered stages: drops the outputs that are neither read nor captured, and forwards
-/// constant and repeated ones into a fragment shader. Optimise both afterwards if this returns true.
+/// constant and repeated ones into a fragment shader. Optimise both afterwards if this returns
+/// true.
 bool optimize_varyings(ir_shader &producer, ir_shader &consumer);
 
 /// Renumbers the varyings into a lowered fragment shader so that they fill the fewest locations.

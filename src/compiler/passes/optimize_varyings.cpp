@@ -122,7 +122,8 @@ bool drop_unread_writes(ir_list &list, const word_set &read)
 {
    bool progress = false;
    for (ir_statement &statement : list) {
-      for_each_list(statement, [&](ir_list &inner) { progress |= drop_unread_writes(inner, read); });
+      for_each_list(statement,
+                    [&](ir_list &inner) { progress |= drop_unread_writes(inner, read); });
       if (is_unread_write(statement, read)) {
          list.remove(&statement);
          progress = true;

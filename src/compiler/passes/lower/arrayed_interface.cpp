@@ -178,7 +178,8 @@ private:
    {
       const ir_variable &variable = *place.variable;
       if (place.first < 0)
-         log.fatal(variable.declared_at, "'{}' has no location", variable.name ? variable.name : "");
+         log.fatal(variable.declared_at, "'{}' has no location",
+                   variable.name ? variable.name : "");
       const int64_t first = place.first + skipped;
       if (first + place.largest_offset + count > first_varying_word + 4 * location_limit)
          log.fatal(variable.declared_at, "this takes more locations than any target has");
@@ -190,7 +191,8 @@ private:
          place.varying_offset ? builder.clone(place.varying_offset) : builder.uint_constant(0);
       if (value)
          return builder.operation(op, {vertex, offset, value}, payload);
-      return builder.operation(op, vector_type(base_type::uint32, count), {vertex, offset}, payload);
+      return builder.operation(op, vector_type(base_type::uint32, count), {vertex, offset},
+                               payload);
    }
 
    ir_expression *load(const word_place &place, const ir_type *type)
@@ -236,7 +238,8 @@ bool is_arrayed_or_patch(shader_stage stage, const ir_variable &variable)
       return stage == shader_stage::tessellation_control;
    const builtin_variable builtin = variable.qualifiers.builtin;
    return variable.mode == variable_mode::input && stage >= shader_stage::tessellation_control &&
-          stage <= shader_stage::geometry && (builtin == builtin_variable::none || words_of(builtin));
+          stage <= shader_stage::geometry &&
+          (builtin == builtin_variable::none || words_of(builtin));
 }
 
 void initialize_shared_outputs(ir_shader &shader)

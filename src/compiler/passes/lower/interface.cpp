@@ -231,8 +231,8 @@ private:
       }
    }
 
-   /// GLSL 4.60, 4.4.2.1: a captured aggregate with a double starts and ends at a multiple of 8, and
-   /// each element of an array of blocks goes to the next buffer.
+   /// GLSL 4.60, 4.4.2.1: a captured aggregate with a double starts and ends at a multiple of 8,
+   /// and each element of an array of blocks goes to the next buffer.
    void copy_structure(ir_expression *place, const ir_qualifiers &qualifiers)
    {
       const ir_type *type = place->type;
@@ -279,7 +279,8 @@ private:
       if (uint32_t(location) >= location_limit)
          log.fatal(source->declared_at, "location {} is more than any target has", location);
 
-      const bool is_varying = shader.stage != (is_input() ? shader_stage::vertex : shader_stage::fragment);
+      const bool is_varying =
+         shader.stage != (is_input() ? shader_stage::vertex : shader_stage::fragment);
       // An output that nothing writes must cost no export, and leave its attachment alone.
       const bool is_needed = is_used(*place) || xfb_offset >= 0;
       if (is_needed && is_varying)

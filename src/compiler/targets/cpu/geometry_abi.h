@@ -152,7 +152,7 @@ struct geometry_arguments {
    callback *end_primitive;
 };
 
-using geometry_entry = void(const shader_resources *, std::byte *scratch, const geometry_arguments *,
-                            column *outputs);
+using geometry_entry = void(const shader_resources *, std::byte *scratch,
+                            const geometry_arguments *, column *outputs);
 
 } // namespace tepui::host

@@ -65,7 +65,9 @@ private:
                             record_offsets(code.wrap(operands[0][0], uint32)));
       case opcode::emit_output: emit_output(locate(*operation.operand(0)), operands[1]); break;
       case opcode::emit_vertex: call(offsetof(geometry_arguments, emit_vertex), operation); break;
-      case opcode::end_primitive: call(offsetof(geometry_arguments, end_primitive), operation); break;
+      case opcode::end_primitive:
+         call(offsetof(geometry_arguments, end_primitive), operation);
+         break;
       default: return host_stage::stage_effect(operation, operands);
       }
       return {};

@@ -16,7 +16,8 @@ public:
    explicit patch_layout(host_stage &stage) : stage(stage)
    {
       const ir_shader *control = find_stage(stage.request, shader_stage::tessellation_control);
-      const ir_shader *evaluation = find_stage(stage.request, shader_stage::tessellation_evaluation);
+      const ir_shader *evaluation =
+         find_stage(stage.request, shader_stage::tessellation_evaluation);
       if (!control || !evaluation)
          stage.refuse("one tessellation stage without the other");
       words.add(tessellation_level_words);
@@ -24,7 +25,8 @@ public:
       words.add_accessed(*control, opcode::load_output);
       words.add_accessed(*evaluation, opcode::load_input);
       if (std::max(words.count(false), words.count(true)) > max_record_words)
-         stage.refuse(fmt::format("a patch or vertex of more than {} components", max_record_words));
+         stage.refuse(
+            fmt::format("a patch or vertex of more than {} components", max_record_words));
 
       vertices = std::max(control->modes.output_vertices, evaluation->modes.output_vertices);
       if (vertices < 1 || vertices > max_patch_vertices)
@@ -172,7 +174,10 @@ public:
       run_shader(code.lane_index() < parameters[3]);
    }
 
-   std::string info() const override { return bytes_of(evaluation_info{outputs.info, patch.modes}); }
+   std::string info() const override
+   {
+      return bytes_of(evaluation_info{outputs.info, patch.modes});
+   }
 
 private:
    llvm_value read_input(const ir_variable &input, uint32_t component) override

@@ -121,9 +121,9 @@ private:
          refuse(fmt::format("reading more than {} attributes", max_vertex_attributes));
       const size_t source =
          offsetof(vertex_arguments, sources) + described.attribute_count * sizeof(attribute_source);
-      described.attributes[described.attribute_count++] = {
-         attribute.binding, attribute.offset, format.bytes, binding->is_per_instance,
-         binding->divisor};
+      described.attributes[described.attribute_count++] = {attribute.binding, attribute.offset,
+                                                           format.bytes, binding->is_per_instance,
+                                                           binding->divisor};
 
       const lanes address = argument(source + offsetof(attribute_source, address), uint64);
       lanes offset = code.constant(uint32, 0);

@@ -39,7 +39,7 @@ void executor::draw_views(draw_call call)
    call.feedback = feedback ? &*feedback : nullptr;
    for (uint32_t views = view_mask ? view_mask : 1; views; views &= views - 1) {
       call.view = std::countr_zero(views);
-      geometry.run(call, raster);
+      geometry.draw(call);
    }
 }
 

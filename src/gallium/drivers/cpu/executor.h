@@ -45,7 +45,7 @@ public:
 private:
    void draw_views(draw_call call);
 
-   geometry_unit geometry{context};
+   geometry_unit geometry{context, raster};
    uint32_t view_mask = 0;
 };
 

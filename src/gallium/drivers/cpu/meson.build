@@ -8,5 +8,6 @@ gallium_parts += {
     'queue.cpp',
   ),
 }
+subdir('geometry')
 subdir('images')
 subdir('raster')

@@ -17,7 +17,8 @@ public:
    explicit index_reader(const draw_call &call)
    {
       const uint64_t stored = call.bound->indices.size / sizeof(Index);
-      present = uint32_t(std::min<uint64_t>(stored - std::min<uint64_t>(stored, call.first), call.count));
+      present =
+         uint32_t(std::min<uint64_t>(stored - std::min<uint64_t>(stored, call.first), call.count));
       bytes = host_pointer(call.bound->indices.address + uint64_t(call.first) * sizeof(Index));
    }
 

@@ -20,7 +20,8 @@ struct topology_shape {
    bool has_adjacency = false;
 };
 
-/// The vertices of a triangle strip's primitive of this number, with the provoking one in its place.
+/// The vertices of a triangle strip's primitive of this number, with the provoking one in its
+/// place.
 inline std::array<uint32_t, 3> strip_triangle(uint32_t number, bool last_vertex_provokes)
 {
    const uint32_t odd = number & 1;

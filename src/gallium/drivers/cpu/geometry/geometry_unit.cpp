@@ -8,6 +8,13 @@
 #include <algorithm>
 
 namespace tepui::gallium::cpu {
+
+struct job_sizing {
+   /// How many of the draw's own primitives a job takes.
+   uint32_t primitives;
+   bool can_share;
+};
+
 namespace {
 
 constexpr uint32_t jobs_per_round = 256;
@@ -15,12 +22,6 @@ constexpr uint32_t jobs_per_round = 256;
 constexpr uint64_t delivery_per_round = 200'000;
 /// A job that can make more vertices than this runs alone, so that it can flush the rasteriser.
 constexpr uint64_t largest_shared_job = 1 << 19;
-
-struct job_sizing {
-   /// Of the draw's own.
-   uint32_t primitives;
-   bool can_share;
-};
 
 job_sizing size_jobs(const draw_stages &stages, const topology_shape &shape, unsigned threads)
 {
@@ -41,7 +42,8 @@ job_sizing size_jobs(const draw_stages &stages, const topology_shape &shape, uns
       most = uint32_t(std::clamp<uint64_t>(8192 / growth, host::max_lanes, 512));
       least = std::min(most, 64U);
    }
-   const uint64_t total = uint64_t(shape.primitives_in(stages.call.count)) * stages.call.instance_count;
+   const uint64_t total =
+      uint64_t(shape.primitives_in(stages.call.count)) * stages.call.instance_count;
    uint32_t primitives = least;
    if (total > least)
       primitives = uint32_t(std::clamp<uint64_t>(total / (2 * threads) + 1, least, most));

@@ -74,8 +74,8 @@ void patch_runner::flush()
          next.add(std::span(primitive.vertices).first(corners), primitive.id);
       next.drain();
    } else {
-      sink.deliver(0,
-                   {raster::primitive_shape(corners), evaluated.data(), evaluated.count, primitives});
+      sink.deliver(
+         0, {raster::primitive_shape(corners), evaluated.data(), evaluated.count, primitives});
    }
    primitives.clear();
    evaluated.count = 0;

@@ -18,7 +18,8 @@ constexpr float just_over_one = 1 + 1.0F / 1024;
 float clamp_level(float level, tessellation_spacing spacing)
 {
    const float low = spacing == tessellation_spacing::fractional_even ? 2 : 1;
-   const float high = max_tessellation_level - float(spacing == tessellation_spacing::fractional_odd);
+   const float high =
+      max_tessellation_level - float(spacing == tessellation_spacing::fractional_odd);
    level = level > low ? std::min(level, high) : low;
    return spacing == tessellation_spacing::equal ? std::ceil(level) : level;
 }
@@ -84,7 +85,10 @@ struct ring_side {
 
    void add(uint32_t point, uint32_t distance) { stops[count++] = {point, distance}; }
    /// Twice the distance of the middle of the segment that starts there.
-   uint32_t middle(uint32_t index) const { return stops[index].distance + stops[index + 1].distance; }
+   uint32_t middle(uint32_t index) const
+   {
+      return stops[index].distance + stops[index + 1].distance;
+   }
 
    std::array<stop, size_t(max_tessellation_level) + 1> stops;
    uint32_t count = 0;
@@ -214,7 +218,8 @@ private:
          outside = inside;
       }
       if (inner.segments % 2 == 1)
-         add_triangle(outside[1].stops[0].point, outside[2].stops[0].point, outside[0].stops[0].point);
+         add_triangle(outside[1].stops[0].point, outside[2].stops[0].point,
+                      outside[0].stops[0].point);
    }
 
    /// Returns the ring around it.
