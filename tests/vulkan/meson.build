@@ -21,10 +21,14 @@ vulkan_workbench = declare_dependency(
 
 vulkan_tests = executable(
   'vulkan-tests',
+  'assembly_test.cpp',
   'basics_test.cpp',
+  'geometry_shader_test.cpp',
   'harness.cpp',
+  'tessellation_test.cpp',
+  'vertex_input_test.cpp',
   link_with: test_support,
-  dependencies: [vulkan_workbench, gtest],
+  dependencies: [vulkan_workbench, core, gtest],
   override_options: ['unity=off', 'optimization=0'],
 )
 test('vulkan', tepui_run, args: vulkan_tests, depends: [vulkan_driver, codegen_module], timeout: 900)
