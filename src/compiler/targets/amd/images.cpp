@@ -326,8 +326,9 @@ private:
       if (is_buffer(call))
          return {build.element(image_descriptor(), buffer_descriptor::num_records_word)};
       if (call.op == opcode::texture_samples) {
-         llvm_value word = build.element(image_descriptor(), image_descriptor::last_level_word);
-         return {build.shift_left(build.word(1), target.field(word, image_descriptor::last_level))};
+         llvm_value word = build.element(image_descriptor(), image_descriptor::last_level.word);
+         return {
+            build.shift_left(build.word(1), target.field(word, image_descriptor::last_level.bits))};
       }
 
       waterfall loop(build, {&call.image});

@@ -10,16 +10,6 @@
 namespace tepui::amd {
 namespace {
 
-std::string_view name_of(register_address address)
-{
-   switch (address) {
-#define REGISTER(name, address)                                                                    \
-   case name: return #name;
-#include "compiler/targets/amd/registers.inc"
-   }
-   return {};
-}
-
 uint32_t word_at(const linked_code &code, size_t offset)
 {
    uint32_t word;
