@@ -33,7 +33,8 @@ word_offset offset_of(host_stage &stage, const ir_expression &access,
 {
    if (access.operand(1)->is_constant())
       return {stage.code.constant(uint32, 0), {}};
-   return {stage.code.wrap(operands[1][0], uint32), stage.active_lanes()};
+   const lanes words = stage.code.wrap(operands[1][0], uint32);
+   return {words, words.is_uniform() ? lanes() : stage.active_lanes()};
 }
 
 input_records::input_records(const ir_shader &reader)
