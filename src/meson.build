@@ -83,3 +83,4 @@ codegen_module = shared_library(
 
 subdir('gallium')
 subdir('vulkan')
+subdir('sim')

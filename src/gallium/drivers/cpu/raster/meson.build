@@ -1,11 +1,10 @@
+# The simulators use these too.
+raster_setup_sources = files('clip.cpp', 'primitive.cpp', 'setup.cpp')
 gallium_parts += {
-  'cpu-raster': files(
+  'cpu-raster': raster_setup_sources + files(
     'bins.cpp',
-    'clip.cpp',
     'pixel_state.cpp',
-    'primitive.cpp',
     'rasterizer.cpp',
-    'setup.cpp',
     'surfaces.cpp',
   ),
 }

@@ -1,0 +1,60 @@
+# Simulated kernel devices, which a process preloads. Nothing in the product links them.
+libdrm = dependency('libdrm')
+
+simulated_drm = static_library(
+  'simulated-drm',
+  'drm/address_space.cpp',
+  'drm/buffers.cpp',
+  'drm/kernel_device.cpp',
+  'drm/preload.cpp',
+  include_directories: source_includes,
+  dependencies: [fmt, threads, libdrm.partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
+)
+
+# The CPU device's clipping and set-up. Linking all of the devices would put Tepui's drivers in front
+# of every program that a simulator is preloaded into.
+simulated_setup = static_library(
+  'simulated-setup',
+  raster_setup_sources,
+  dependencies: gallium_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=2'],
+)
+
+amd_simulator = shared_library(
+  'tepui-amd-sim',
+  'amd/amdgpu.cpp',
+  'amd/command_processor.cpp',
+  'amd/control_unit.cpp',
+  'amd/cross_lane.cpp',
+  'amd/decoder.cpp',
+  'amd/dispatch.cpp',
+  'amd/draw.cpp',
+  'amd/formats.cpp',
+  'amd/image_unit.cpp',
+  'amd/memory_unit.cpp',
+  'amd/pixel_instructions.cpp',
+  'amd/pixel_stage.cpp',
+  'amd/register_file.cpp',
+  'amd/render_targets.cpp',
+  'amd/scalar_unit.cpp',
+  'amd/scoreboard.cpp',
+  'amd/shared_memory.cpp',
+  'amd/surface.cpp',
+  'amd/texture.cpp',
+  'amd/transfers.cpp',
+  'amd/vector_decoder.cpp',
+  'amd/vector_instruction.cpp',
+  'amd/vector_operations.cpp',
+  'amd/wave.cpp',
+  link_whole: simulated_drm,
+  link_with: simulated_setup,
+  dependencies: [core, llvm, libdrm.partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
+  # An interpreter that is not optimised is too slow to test with.
+  override_options: ['optimization=2'],
+  install: true,
+  install_dir: private_directory,
+  install_rpath: '$ORIGIN',
+)
