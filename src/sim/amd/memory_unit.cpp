@@ -1,7 +1,7 @@
 // SMEM, MUBUF, MTBUF, and FLAT's global and scratch forms.
 
-#include "sim/amd/formats.h"
 #include "sim/amd/chip.h"
+#include "sim/amd/formats.h"
 #include "sim/amd/transfers.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "sim/amd/texture.h"
 
-#include "sim/amd/formats.h"
 #include "sim/amd/comparison.h"
 #include "sim/amd/float_rules.h"
+#include "sim/amd/formats.h"
 #include "sim/amd/transfers.h"
 
 namespace tepui::sim::navi {
@@ -68,7 +68,8 @@ texture::texture(const std::array<uint32_t, 8> &words)
    is_sliced = field(fields::array_pitch) & 1;
    min_lod = float(field(fields::min_lod)) / sampler_descriptor::lod_steps;
    selections = field(fields::dst_sel);
-   border_order = std::min<uint32_t>(field(fields::bc_swizzle), fields::border_components.size() - 1);
+   border_order =
+      std::min<uint32_t>(field(fields::bc_swizzle), fields::border_components.size() - 1);
 
    surface_description described{
       .base = (words[0] | uint64_t(field(fields::base_address_hi)) << 32) << 8,

@@ -96,7 +96,8 @@ HOOK void drmFreeDevices(drmDevicePtr[], int) {}
 HOOK int open_hook(const char *path, int flags, ...) asm("open");
 HOOK int open_twin(const char *path, int flags, ...) asm("open64") __attribute__((alias("open")));
 HOOK int stat_hook(const char *path, struct stat *status) asm("stat");
-HOOK int stat_twin(const char *path, struct stat *status) asm("stat64") __attribute__((alias("stat")));
+HOOK int stat_twin(const char *path, struct stat *status) asm("stat64")
+   __attribute__((alias("stat")));
 
 int open_hook(const char *path, int flags, ...)
 {

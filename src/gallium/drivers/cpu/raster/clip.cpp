@@ -3,6 +3,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include <utility>
+
 namespace tepui::gallium::raster {
 namespace {
 
