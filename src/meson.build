@@ -70,10 +70,17 @@ emitter_library = static_library(
   dependencies: core,
   gnu_symbol_visibility: 'hidden',
 )
+host_library = static_library(
+  'tepui-host',
+  host_sources,
+  link_with: emitter_library,
+  dependencies: core,
+  gnu_symbol_visibility: 'hidden',
+)
 codegen_module = shared_library(
   'tepui-codegen',
   codegen_sources,
-  link_with: emitter_library,
+  link_with: [host_library, emitter_library],
   dependencies: [core, llvm],
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -64,6 +64,15 @@ public:
       return changes;
    }
 
+   /// Calls `visit(slot, value before)` for what was set since the join was opened. A slot may come
+   /// more than once, and first with the value that it had then.
+   template <typename Visit>
+   void for_each_overwritten(const join &start, Visit &&visit) const
+   {
+      for (size_t i = start.journal_start; i < journal.size(); i++)
+         visit(journal[i].slot, journal[i].value);
+   }
+
    void add_edge(join &target) const { target.edges.push_back(changes_since(target)); }
 
    /// Undoes all that was set since the innermost join was opened.

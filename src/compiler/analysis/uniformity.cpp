@@ -4,6 +4,8 @@
 #include "compiler/ir/visit.h"
 #include "util/hash_map.h"
 
+#include <map>
+
 namespace tepui {
 namespace {
 
@@ -81,6 +83,13 @@ public:
       return true;
    }
 
+   /// What `part` is: 0 for the end, 1 for the continuing part, or 2 more than a variable's id.
+   bool is_uniform(const ir_statement &statement, uint32_t part) const
+   {
+      const auto found = parts.find(std::pair(&statement, part));
+      return found == parts.end() || !is_divergent[found->second];
+   }
+
 private:
    using flow = flow_values<node_id>;
 
@@ -135,6 +144,8 @@ private:
 
    void open(const ir_statement &statement, node_id gate, bool is_continuing = false)
    {
+      if (!statement.as<ir_if>())
+         parts[{&statement, is_continuing}] = gate;
       constructs.push_back({&statement, is_continuing, gate, values.open()});
    }
 
@@ -235,6 +246,7 @@ private:
          if (!variable || variable->is_immutable() || values.get(variable->id) >= first_carried)
             return;
          carried.push_back({variable->id, add_node()});
+         parts[{&loop, variable->id + 2}] = carried.back().value;
          depend(carried.back().value, values.get(variable->id));
          values.set(variable->id, carried.back().value);
       };
@@ -308,6 +320,7 @@ private:
    std::vector<uint32_t> first_dependence = {0, 0};
    std::vector<dependence> dependences = {{}};
    hash_map<const ir_expression *, node_id> reads;
+   std::map<std::pair<const ir_statement *, uint32_t>, node_id> parts;
    std::vector<bool> is_divergent;
 };
 
@@ -318,6 +331,16 @@ uniformity::~uniformity() = default;
 bool uniformity::is_uniform(const ir_expression &value) const
 {
    return dependences->is_uniform(value);
+}
+
+bool uniformity::is_uniform_in(const ir_loop &loop, const ir_variable &variable) const
+{
+   return dependences->is_uniform(loop, variable.id + 2);
+}
+
+bool uniformity::arrive_together(const ir_statement &statement, bool is_continuing) const
+{
+   return dependences->is_uniform(statement, is_continuing);
 }
 
 } // namespace tepui

@@ -19,6 +19,11 @@ public:
 
    /// For any value in the shader, at its statement.
    bool is_uniform(const ir_expression &value) const;
+   /// Of a variable that the loop writes, at the start of each trip.
+   bool is_uniform_in(const ir_loop &loop, const ir_variable &variable) const;
+   /// Whether all invocations that come to the end of a block, switch or loop, or to a loop's
+   /// continuing part, do so together.
+   bool arrive_together(const ir_statement &statement, bool is_continuing) const;
 
 private:
    class graph;

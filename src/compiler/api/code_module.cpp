@@ -1,6 +1,7 @@
 #include "compiler/api/code_module.h"
 
 #include "compiler/api/options.h"
+#include "compiler/targets/cpu/host_compiler.h"
 
 #include <fmt/core.h>
 
@@ -36,11 +37,22 @@ const code_generator *load_module()
    return reinterpret_cast<decltype(&tepui_code_generator)>(entry)();
 }
 
+const code_generator *loaded_module()
+{
+   static const code_generator *const generator = load_module();
+   return generator;
+}
+
 } // namespace
+
+const host::host_compiler &host::compiler()
+{
+   return loaded_module()->host();
+}
 
 const code_generator &code_generator_for(std::string_view target)
 {
-   static const code_generator *const generator = load_module();
+   const code_generator *generator = loaded_module();
    if (std::ranges::count(generator->targets(), target) == 0) {
       std::string known = "spirv";
       for (const std::string_view name : generator->targets())

@@ -70,6 +70,8 @@ struct ir_modes {
    bool uses_vulkan_memory_model = false;
    /// The bytes that `shared_at` addresses, once lowered.
    uint32_t shared_bytes = 0;
+   /// They start as zeros.
+   bool zeroes_shared_memory = false;
 };
 
 /// One stage's program, and the owner of all its nodes.

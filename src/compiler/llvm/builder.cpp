@@ -61,6 +61,27 @@ struct llvm_builder::state {
       return overloads.emplace_back(llvm::Intrinsic::getDeclaration(&module, id, types));
    }
 
+   llvm_type result_type(std::span<const llvm_type> results)
+   {
+      if (results.size() > 1)
+         return llvm::StructType::get(context, llvm::ArrayRef(results.data(), results.size()));
+      return results.empty() ? ir.getVoidTy() : results[0];
+   }
+
+   llvm_value spread(llvm_value value, llvm_type type)
+   {
+      const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+      if (!vector || is_vector(value))
+         return value;
+      return ir.CreateVectorSplat(vector->getNumElements(), value);
+   }
+
+   void match(llvm_value &left, llvm_value &right)
+   {
+      left = spread(left, right->getType());
+      right = spread(right, left->getType());
+   }
+
    template <typename Instruction>
    void describe(Instruction *instruction, const pointer_access &access)
    {
@@ -110,13 +131,15 @@ std::string llvm_builder::print() const
 }
 
 void llvm_builder::begin_function(const char *name, unsigned calling_convention,
-                                  std::span<const llvm_parameter> parameters)
+                                  std::span<const llvm_parameter> parameters,
+                                  std::span<const llvm_type> results)
 {
    llvm::SmallVector<llvm_type, 32> types;
    for (const llvm_parameter &parameter : parameters)
       types.push_back(parameter.type);
-   self->function = llvm::Function::Create(llvm::FunctionType::get(void_type, types, false),
-                                           llvm::GlobalValue::ExternalLinkage, name, self->module);
+   self->function =
+      llvm::Function::Create(llvm::FunctionType::get(self->result_type(results), types, false),
+                             llvm::GlobalValue::ExternalLinkage, name, self->module);
    self->function->setCallingConv(calling_convention);
 
    const auto in_register =
@@ -149,9 +172,12 @@ llvm_value llvm_builder::parameter(unsigned index)
    return self->function->getArg(index);
 }
 
-void llvm_builder::end_function()
+void llvm_builder::end_function(value_list results)
 {
-   self->ir.CreateRetVoid();
+   if (results.size() > 1)
+      self->ir.CreateAggregateRet(results.data(), results.size());
+   else
+      self->ir.CreateRet(results.empty() ? nullptr : results[0]);
    for (llvm_block block : std::exchange(self->blocks, {})) {
       if (!block->getParent())
          delete block;
@@ -205,11 +231,28 @@ unsigned llvm_builder::bits_of(llvm_type type)
 
 bool llvm_builder::is_float(llvm_value value)
 {
-   return value->getType()->isFloatingPointTy();
+   return value->getType()->isFPOrFPVectorTy();
+}
+
+bool llvm_builder::is_vector(llvm_value value)
+{
+   return value->getType()->isVectorTy();
+}
+
+unsigned llvm_builder::element_bits(llvm_value value)
+{
+   return value->getType()->getScalarSizeInBits();
+}
+
+llvm_type llvm_builder::shaped_like(llvm_value value, llvm_type scalar)
+{
+   return value->getType()->getWithNewType(scalar->getScalarType());
 }
 
 llvm_value llvm_builder::constant(llvm_type type, uint64_t bits)
 {
+   if (type->isVectorTy())
+      return spread(constant(type->getScalarType(), bits), type);
    const unsigned width = bits_of(type);
    const llvm::APInt pattern(width, bits & llvm::maskTrailingOnes<uint64_t>(width));
    if (type->isIntegerTy())
@@ -241,6 +284,22 @@ std::optional<uint64_t> llvm_builder::constant_bits(llvm_value value)
    return std::nullopt;
 }
 
+bool llvm_builder::is_all_ones(llvm_value value)
+{
+   const auto *constant = llvm::dyn_cast<llvm::Constant>(value);
+   return constant && constant->isAllOnesValue();
+}
+
+llvm_value llvm_builder::placeholder(llvm_type type)
+{
+   return self->ir.CreateFreeze(undefined(type));
+}
+
+void llvm_builder::resolve(llvm_value placeholder, llvm_value value)
+{
+   placeholder->replaceAllUsesWith(value);
+}
+
 llvm_value llvm_builder::constant_table(std::string_view bytes, unsigned address_space)
 {
    llvm::Constant *data = llvm::ConstantDataArray::getString(self->context, bytes, false);
@@ -253,6 +312,7 @@ llvm_value llvm_builder::constant_table(std::string_view bytes, unsigned address
 
 llvm_value llvm_builder::add(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
    if (is_float(left))
       return self->ir.CreateFAdd(left, right);
    if (is_zero(left) || is_zero(right))
@@ -262,11 +322,13 @@ llvm_value llvm_builder::add(llvm_value left, llvm_value right)
 
 llvm_value llvm_builder::subtract(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
    return is_float(left) ? self->ir.CreateFSub(left, right) : self->ir.CreateSub(left, right);
 }
 
 llvm_value llvm_builder::multiply(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
    if (!is_float(left))
       return self->ir.CreateMul(left, right);
    // LLVM folds this only if NaNs are poison.
@@ -277,6 +339,7 @@ llvm_value llvm_builder::multiply(llvm_value left, llvm_value right)
 
 llvm_value llvm_builder::divide(llvm_value left, llvm_value right, bool is_signed)
 {
+   self->match(left, right);
    if (is_float(left))
       return self->ir.CreateFDiv(left, right);
    return without_poison(is_signed ? self->ir.CreateSDiv(left, right)
@@ -285,6 +348,7 @@ llvm_value llvm_builder::divide(llvm_value left, llvm_value right, bool is_signe
 
 llvm_value llvm_builder::remainder(llvm_value left, llvm_value right, bool is_signed)
 {
+   self->match(left, right);
    return without_poison(is_signed ? self->ir.CreateSRem(left, right)
                                    : self->ir.CreateURem(left, right));
 }
@@ -312,16 +376,21 @@ llvm_value llvm_builder::max(llvm_value left, llvm_value right, bool is_signed)
 
 llvm_value llvm_builder::bit_and(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
+   if (is_all_ones(left) || is_all_ones(right))
+      return is_all_ones(left) ? right : left;
    return self->ir.CreateAnd(left, right);
 }
 
 llvm_value llvm_builder::bit_or(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
    return self->ir.CreateOr(left, right);
 }
 
 llvm_value llvm_builder::bit_xor(llvm_value left, llvm_value right)
 {
+   self->match(left, right);
    return self->ir.CreateXor(left, right);
 }
 
@@ -332,11 +401,13 @@ llvm_value llvm_builder::bit_not(llvm_value value)
 
 llvm_value llvm_builder::shift_left(llvm_value value, llvm_value amount)
 {
+   self->match(value, amount);
    return is_zero(amount) ? value : self->ir.CreateShl(value, amount);
 }
 
 llvm_value llvm_builder::shift_right(llvm_value value, llvm_value amount, bool is_signed)
 {
+   self->match(value, amount);
    if (is_zero(amount))
       return value;
    return is_signed ? self->ir.CreateAShr(value, amount) : self->ir.CreateLShr(value, amount);
@@ -354,6 +425,7 @@ llvm_value llvm_builder::compare(comparison how, llvm_value left, llvm_value rig
                                                      FCMP_UNO};
    constexpr llvm::CmpInst::Predicate of_integers[2][4] = {{ICMP_EQ, ICMP_NE, ICMP_ULT, ICMP_ULE},
                                                            {ICMP_EQ, ICMP_NE, ICMP_SLT, ICMP_SLE}};
+   self->match(left, right);
    if (is_float(left))
       return self->ir.CreateFCmp(of_floats[unsigned(how)], left, right);
    return self->ir.CreateICmp(of_integers[is_signed][unsigned(how)], left, right);
@@ -363,11 +435,16 @@ llvm_value llvm_builder::select(llvm_value condition, llvm_value if_true, llvm_v
 {
    if (const std::optional<uint64_t> known = constant_bits(condition))
       return *known ? if_true : if_false;
-   return if_true == if_false ? if_true : self->ir.CreateSelect(condition, if_true, if_false);
+   if (if_true == if_false || is_all_ones(condition))
+      return if_true;
+   if_true = spread(if_true, type_of(condition));
+   self->match(if_true, if_false);
+   return self->ir.CreateSelect(condition, if_true, if_false);
 }
 
 llvm_value llvm_builder::convert(llvm_value value, llvm_type type, bool is_signed)
 {
+   type = shaped_like(value, type);
    const auto cast = llvm::CastInst::getCastOpcode(value, is_signed, type, is_signed);
    return without_poison(self->ir.CreateCast(cast, value, type));
 }
@@ -377,6 +454,19 @@ llvm_value llvm_builder::bitcast(llvm_value value, llvm_type type)
    if (const auto *cast = llvm::dyn_cast<llvm::BitCastInst>(value))
       value = cast->getOperand(0);
    return self->ir.CreateBitCast(value, type);
+}
+
+llvm_value llvm_builder::reinterpret(llvm_value value, llvm_type scalar)
+{
+   return bitcast(value, shaped_like(value, scalar));
+}
+
+llvm_value llvm_builder::freeze(llvm_value value)
+{
+   const auto *constant = llvm::dyn_cast<llvm::Constant>(value);
+   if (constant && !constant->containsUndefOrPoisonElement())
+      return without_poison(value);
+   return self->ir.CreateFreeze(value);
 }
 
 llvm_value llvm_builder::gather(value_list scalars)
@@ -395,6 +485,27 @@ llvm_value llvm_builder::element(llvm_value vector, unsigned index)
                                         : vector;
 }
 
+llvm_value llvm_builder::element_at(llvm_value vector, llvm_value index)
+{
+   return is_vector(vector) ? self->ir.CreateExtractElement(vector, index) : vector;
+}
+
+llvm_value llvm_builder::with_element(llvm_value vector, llvm_value index, llvm_value scalar)
+{
+   return self->ir.CreateInsertElement(vector, scalar, index);
+}
+
+llvm_value llvm_builder::spread(llvm_value value, llvm_type type)
+{
+   return self->spread(value, type);
+}
+
+llvm_value llvm_builder::shuffle(llvm_value first, llvm_value second, std::span<const int> sources)
+{
+   return self->ir.CreateShuffleVector(first, second ? second : undefined(type_of(first)),
+                                       llvm::ArrayRef(sources.data(), sources.size()));
+}
+
 llvm_value llvm_builder::call(std::string_view name, llvm_type result, value_list arguments)
 {
    llvm::SmallVector<llvm_type, 16> types;
@@ -406,7 +517,34 @@ llvm_value llvm_builder::call(std::string_view name, llvm_type result, value_lis
 
 llvm_value llvm_builder::call(std::string_view name, value_list arguments)
 {
-   return call(name, type_of(arguments[0]), arguments);
+   llvm_type type = type_of(arguments[0]);
+   for (llvm_value argument : arguments)
+      type = type_of(argument)->getScalarType() == type ? type_of(argument) : type;
+   llvm::SmallVector<llvm_value, 8> matched;
+   for (llvm_value argument : arguments)
+      matched.push_back(type_of(argument) == type->getScalarType() ? spread(argument, type)
+                                                                   : argument);
+   return call(name, type, std::span<const llvm_value>(matched));
+}
+
+std::vector<llvm_value> llvm_builder::call_function(llvm_value callee, value_list arguments,
+                                                    std::span<const llvm_type> results)
+{
+   llvm::SmallVector<llvm_type, 16> types;
+   for (llvm_value argument : arguments)
+      types.push_back(type_of(argument));
+   llvm_value returned =
+      self->ir.CreateCall(llvm::FunctionType::get(self->result_type(results), types, false), callee,
+                          llvm::ArrayRef(arguments.data(), arguments.size()));
+   std::vector<llvm_value> values;
+   for (unsigned i = 0; i < results.size(); i++)
+      values.push_back(results.size() == 1 ? returned : self->ir.CreateExtractValue(returned, i));
+   return values;
+}
+
+llvm_value llvm_builder::declare(const char *name)
+{
+   return self->module.getOrInsertFunction(name, void_type).getCallee();
 }
 
 void llvm_builder::make_convergent(llvm_value call)
@@ -420,14 +558,20 @@ void llvm_builder::make_invariant(llvm_value call)
                                                     llvm::MDNode::get(self->context, {}));
 }
 
-llvm_value llvm_builder::allocate(uint32_t bytes)
+llvm_value llvm_builder::allocate(uint32_t bytes, unsigned alignment)
 {
    llvm::BasicBlock &entry = self->function->getEntryBlock();
    llvm::IRBuilder<> at_entry(&entry, entry.begin());
    llvm::AllocaInst *memory = at_entry.CreateAlloca(llvm::ArrayType::get(i8, bytes));
-   memory->setAlignment(llvm::Align(16));
+   memory->setAlignment(llvm::Align(alignment));
    self->allocated_bytes += llvm::alignTo(bytes, 16);
    return memory;
+}
+
+llvm_value llvm_builder::allocate_variable(llvm_type type)
+{
+   llvm::BasicBlock &entry = self->function->getEntryBlock();
+   return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
 }
 
 uint64_t llvm_builder::allocated_bytes() const
@@ -437,7 +581,7 @@ uint64_t llvm_builder::allocated_bytes() const
 
 llvm_value llvm_builder::to_pointer(llvm_value address, unsigned address_space)
 {
-   return self->ir.CreateIntToPtr(address, pointer_type(address_space));
+   return self->ir.CreateIntToPtr(address, shaped_like(address, pointer_type(address_space)));
 }
 
 llvm_value llvm_builder::offset_pointer(llvm_value pointer, llvm_value offset)
@@ -446,6 +590,16 @@ llvm_value llvm_builder::offset_pointer(llvm_value pointer, llvm_value offset)
       return pointer;
    llvm_type index_type = self->module.getDataLayout().getIndexType(type_of(pointer));
    return self->ir.CreatePtrAdd(pointer, convert(offset, index_type));
+}
+
+llvm_value llvm_builder::index_pointer(llvm_value pointer, llvm_value offset)
+{
+   return is_zero(offset) && !is_vector(offset) ? pointer : self->ir.CreatePtrAdd(pointer, offset);
+}
+
+llvm_value llvm_builder::to_address(llvm_value pointer)
+{
+   return self->ir.CreatePtrToInt(pointer, i64);
 }
 
 llvm_value llvm_builder::load(llvm_type type, llvm_value pointer, const pointer_access &access)
@@ -534,7 +688,16 @@ llvm_value llvm_builder::phi(llvm_type type)
 
 void llvm_builder::add_incoming(llvm_value phi, llvm_value value, llvm_block from)
 {
+   if (is_vector(phi) && !is_vector(value))
+      append_to(from, [&] { value = spread(value, type_of(phi)); });
    llvm::cast<llvm::PHINode>(phi)->addIncoming(value, from);
+}
+
+void llvm_builder::append_to(llvm_block block, const std::function<void()> &emit)
+{
+   const llvm::IRBuilderBase::InsertPointGuard guard(self->ir);
+   self->ir.SetInsertPoint(block->getTerminator());
+   emit();
 }
 
 void llvm_builder::set_precise(bool is_precise)

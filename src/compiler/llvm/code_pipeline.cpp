@@ -93,7 +93,8 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const machine_description &d
    assert(target);
    return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       description.triple, description.processor, description.features, {}, llvm::Reloc::PIC_,
-      std::nullopt, llvm::CodeGenOptLevel::Default));
+      std::nullopt,
+      description.optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None));
 }
 
 } // namespace
@@ -188,6 +189,13 @@ void code_pipeline::clean_up(llvm_builder &build)
    regroup_sums(build);
    remove_dead_code(build);
    remove_empty_blocks(build);
+}
+
+void code_pipeline::share_values(llvm_builder &build)
+{
+   assert(!llvm::verifyModule(build.module(), &llvm::errs()));
+   borrowed->cleaning.run(build.module());
+   remove_dead_code(build);
 }
 
 emitted_object code_pipeline::emit(llvm_builder &build, const pass_names &skipped)

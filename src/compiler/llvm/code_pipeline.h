@@ -11,6 +11,8 @@ struct machine_description {
    std::string_view triple;
    std::string_view processor;
    std::string_view features;
+   /// Without, code is made several times as fast, and keeps its values on the stack.
+   bool optimizes = true;
 
    bool operator==(const machine_description &) const = default;
 };
@@ -36,6 +38,8 @@ public:
    std::string_view data_layout() const;
    /// Folds, shares, regroups and removes what scalarising has laid bare.
    void clean_up(llvm_builder &build);
+   /// Only folds, shares and removes.
+   void share_values(llvm_builder &build);
    emitted_object emit(llvm_builder &build, const pass_names &skipped);
 
    struct instance;

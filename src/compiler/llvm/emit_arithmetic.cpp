@@ -28,12 +28,13 @@ const char *float_intrinsic(opcode op)
 llvm_value shift_amount(llvm_builder &build, llvm_value value, llvm_value amount)
 {
    llvm_type type = build.type_of(value);
-   return build.bit_and(build.convert(amount, type), build.constant(type, build.bits_of(type) - 1));
+   return build.bit_and(build.convert(amount, type),
+                        build.constant(type, build.element_bits(value) - 1));
 }
 
 llvm_value multiply_high(llvm_builder &build, llvm_value left, llvm_value right, bool is_signed)
 {
-   const unsigned bits = build.bits_of(left);
+   const unsigned bits = build.element_bits(left);
    llvm_type wide = build.integer_type(2 * bits);
    left = build.convert(left, wide, is_signed);
    right = build.convert(right, wide, is_signed);
@@ -49,7 +50,7 @@ llvm_value find_bit(llvm_builder &build, llvm_value value, bool is_highest)
       build.call(is_highest ? "llvm.ctlz" : "llvm.cttz", {value, build.boolean(true)});
    llvm_value index = build.convert(zeros, build.i32);
    if (is_highest)
-      index = build.subtract(build.word(build.bits_of(value) - 1), index);
+      index = build.subtract(build.word(build.element_bits(value) - 1), index);
    llvm_value is_zero =
       build.compare(comparison::equal, value, build.constant(build.type_of(value), 0));
    return build.select(is_zero, build.word(~0U), index);
@@ -59,7 +60,7 @@ llvm_value find_bit(llvm_builder &build, llvm_value value, bool is_highest)
 llvm_value split_float(llvm_builder &build, llvm_value value, bool wants_exponent)
 {
    llvm_type type = build.type_of(value);
-   const unsigned bits = build.bits_of(type);
+   const unsigned bits = build.element_bits(value);
    const unsigned fraction_bits = bits == 16 ? 10 : bits == 32 ? 23 : 52;
    const unsigned exponent_bits = bits - 1 - fraction_bits;
    const int half_exponent = (1 << (exponent_bits - 1)) - 2;
@@ -68,7 +69,7 @@ llvm_value split_float(llvm_builder &build, llvm_value value, bool wants_exponen
    llvm_value is_tiny = build.compare(comparison::less, build.call("llvm.fabs", {value}),
                                       build.real(type, std::ldexp(1, -half_exponent)));
    llvm_value scaled = build.multiply(value, build.real(type, std::ldexp(1, fraction_bits)));
-   llvm_value pattern = build.bitcast(build.select(is_tiny, scaled, value), integer);
+   llvm_value pattern = build.reinterpret(build.select(is_tiny, scaled, value), integer);
    llvm_value is_zero = build.compare(comparison::equal, value, build.real(type, 0));
    if (wants_exponent) {
       llvm_value high = build.shift_right(pattern, build.constant(integer, fraction_bits));
@@ -126,7 +127,7 @@ llvm_value integer_arithmetic(llvm_builder &build, opcode op, bool is_signed, va
    case opcode::find_lsb: return find_bit(build, value, false);
    case opcode::find_msb:
       if (is_signed) {
-         llvm_value top = build.constant(build.type_of(value), build.bits_of(value) - 1);
+         llvm_value top = build.constant(build.type_of(value), build.element_bits(value) - 1);
          value = build.bit_xor(value, build.shift_right(value, top, true));
       }
       return find_bit(build, value, true);

@@ -2,6 +2,8 @@
 
 #include "compiler/llvm/emit.h"
 
+#include <algorithm>
+
 namespace tepui {
 namespace {
 
@@ -28,15 +30,37 @@ base_type operating_base(const ir_expression &node)
    return node.operand(node.op == opcode::select ? 1 : 0)->type->base;
 }
 
+/// A bitcast between components of two sizes, where each is a vector of invocations.
+components regroup_bits(llvm_builder &build, const components &source, const ir_type &type)
+{
+   const unsigned from = build.element_bits(source[0]);
+   const unsigned to = bit_size(type.base);
+   llvm_type wide = build.integer_type(std::max(from, to));
+   components result;
+   for (unsigned first = 0; first < to * type.rows; first += to) {
+      llvm_value bits = nullptr;
+      for (unsigned at = first; at < first + to; at += from) {
+         llvm_value part = build.reinterpret(source[at / from], build.integer_type(from));
+         part = build.shift_right(build.convert(part, wide), build.constant(wide, at % from));
+         part = build.shift_left(part, build.constant(wide, at - first));
+         bits = bits ? build.bit_or(bits, part) : part;
+      }
+      bits = build.convert(bits, build.integer_type(to));
+      result.push_back(build.reinterpret(bits, build.type_of(type.base)));
+   }
+   return result;
+}
+
 } // namespace
+
+const uniformity &expression_emitter::uniform_values()
+{
+   return analysis ? *analysis : analysis.emplace(shader);
+}
 
 bool expression_emitter::is_uniform(const ir_expression &value)
 {
-   if (value.is_constant())
-      return true;
-   if (!uniform_values)
-      uniform_values.emplace(shader);
-   return uniform_values->is_uniform(value);
+   return value.is_constant() || uniform_values().is_uniform(value);
 }
 
 llvm_value expression_emitter::evaluate_word(const ir_expression &node)
@@ -158,12 +182,25 @@ components expression_emitter::evaluate_bitcast(const ir_expression &node)
    components source = evaluate(*node.operand(0));
    llvm_type scalar = build.type_of(node.type->base);
    if (source.size() != node.type->rows) {
+      if (std::ranges::any_of(source, llvm_builder::is_vector))
+         return regroup_bits(build, source, *node.type);
       llvm_type vector = build.vector_type(scalar, node.type->rows);
       return split_vector(build, build.bitcast(build.gather(source), vector), node.type->rows);
    }
    for (llvm_value &value : source)
-      value = build.bitcast(value, scalar);
+      value = build.reinterpret(value, scalar);
    return source;
+}
+
+components expression_emitter::evaluate_conversion(const ir_expression &node)
+{
+   const base_type from = operating_base(node);
+   components scalars = evaluate(*node.operand(0));
+   for (llvm_value &scalar : scalars) {
+      llvm_value own = target.conversion(scalar, from, node.type->base);
+      scalar = own ? own : emit_conversion(build, scalar, from, node.type->base);
+   }
+   return scalars;
 }
 
 components expression_emitter::evaluate_per_component(const ir_expression &node)
@@ -209,10 +246,7 @@ components expression_emitter::evaluate_loosely(const ir_expression &node)
             result.push_back(scalar);
       }
       return result;
-   case opcode::convert:
-      for (llvm_value scalar : evaluate(*node.operand(0)))
-         result.push_back(emit_conversion(build, scalar, operating_base(node), node.type->base));
-      return result;
+   case opcode::convert: return evaluate_conversion(node);
    case opcode::swizzle: return evaluate_swizzle(*node.operand(0), node.swizzle());
    case opcode::index: return evaluate_index(node);
    case opcode::bitcast: return evaluate_bitcast(node);

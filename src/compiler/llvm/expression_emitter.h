@@ -8,8 +8,8 @@ namespace tepui {
 /// Emits the statements that are not control flow, and the expressions of those that are.
 class expression_emitter {
 public:
-   expression_emitter(const ir_shader &shader, shader_target &target)
-      : variables(shader, target), shader(shader), target(target), build(target.build)
+   expression_emitter(const ir_shader &shader, shader_target &target, variable_storage &variables)
+      : variables(variables), shader(shader), target(target), build(target.build)
    {
    }
 
@@ -19,7 +19,10 @@ public:
    /// Any effect that does not end the invocation.
    void perform(const ir_effect &statement);
 
-   variable_storage variables;
+   /// Made when first asked for: most shaders for a GPU index nothing dynamically.
+   const uniformity &uniform_values();
+
+   variable_storage &variables;
    /// How many operations so far depend on which invocations run them together: those of subgroups,
    /// and those that take one invocation's descriptor index for all.
    uint32_t lockstep_operations = 0;
@@ -31,6 +34,7 @@ private:
    components evaluate_index(const ir_expression &node);
 
    components evaluate_bitcast(const ir_expression &node);
+   components evaluate_conversion(const ir_expression &node);
    components evaluate_per_component(const ir_expression &node);
    components evaluate_effect(const ir_expression &node);
    components evaluate_interpolation(const ir_expression &node);
@@ -47,8 +51,7 @@ private:
    const ir_shader &shader;
    shader_target &target;
    llvm_builder &build;
-   /// Made when first asked for: most shaders index nothing dynamically.
-   std::optional<uniformity> uniform_values;
+   std::optional<uniformity> analysis;
 };
 
 } // namespace tepui

@@ -1,6 +1,6 @@
 emitter_sources = files(
+  'control_flow_emitter.cpp',
   'emit_arithmetic.cpp',
-  'emit_control_flow.cpp',
   'expression_emitter.cpp',
   'variable_storage.cpp',
 )
@@ -10,6 +10,7 @@ llvm_sources = files(
   'builder.cpp',
   'code_pipeline.cpp',
   'float_algebra.cpp',
+  'frame_passes.cpp',
   'register_pressure.cpp',
   'scalar_passes.cpp',
 )

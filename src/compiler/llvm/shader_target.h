@@ -114,6 +114,12 @@ public:
    /// null. `base` is that of the last operand of type T.
    virtual llvm_value arithmetic(opcode op, base_type base, value_list operands) = 0;
 
+   /// One component of a `convert`, likewise.
+   virtual llvm_value conversion(llvm_value, base_type /*from*/, base_type /*to*/)
+   {
+      return nullptr;
+   }
+
    virtual unsigned constant_address_space() const = 0;
    virtual components load(const memory_place &place, const ir_type *type) = 0;
    virtual void store(const memory_place &place, const components &value) = 0;

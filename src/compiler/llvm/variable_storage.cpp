@@ -7,9 +7,7 @@
 namespace tepui {
 namespace {
 
-/// Selecting costs an instruction for each scalar. For a variable that beats a trip to scratch
-/// memory for longer than it beats a load from a constant table.
-constexpr uint32_t selected_variable_components = 64;
+/// Selecting beats a trip to scratch memory for longer than it beats a load from a constant table.
 constexpr uint32_t selected_constant_components = 4;
 
 unsigned widest_scalar_bytes(const ir_type *type)
@@ -25,8 +23,10 @@ unsigned widest_scalar_bytes(const ir_type *type)
 
 } // namespace
 
-variable_storage::variable_storage(const ir_shader &shader, shader_target &target)
-   : shader(shader), target(target), build(target.build), homes(shader.variables.size())
+variable_storage::variable_storage(const ir_shader &shader, shader_target &target,
+                                   uint32_t most_selected)
+   : shader(shader), target(target), build(target.build), most_selected(most_selected),
+     homes(shader.variables.size())
 {
    walk_expressions(shader.entry->body, [&](const ir_expression *node) {
       if (node->op != opcode::index || node->operand(1)->is_constant())
@@ -45,10 +45,10 @@ variable_storage::home &variable_storage::home_of(const ir_variable &variable)
    const uint32_t count = variable.type->components;
    const bool is_constant = variable.mode == variable_mode::constant;
    if (place.is_indexed && variable.mode != variable_mode::input &&
-       count > (is_constant ? selected_constant_components : selected_variable_components)) {
+       count > (is_constant ? selected_constant_components : most_selected)) {
       place.scalar_bytes = uint8_t(widest_scalar_bytes(variable.type));
       place.memory = is_constant ? create_table(variable, place.scalar_bytes)
-                                 : build.allocate(count * place.scalar_bytes);
+                                 : allocate(count * place.scalar_bytes);
    } else if (!variable.is_read_only()) {
       place.first_slot = slots.add_slots(count);
    }
@@ -126,16 +126,21 @@ llvm_value variable_storage::address_of(const variable_place &place, uint32_t co
 
 components variable_storage::read(const variable_place &place, const ir_swizzle &swizzle)
 {
+   const bool is_known = place.variable->mode == variable_mode::constant && place.steps.empty();
+   if (home_of(*place.variable).memory && !is_known)
+      return read_memory(place, swizzle);
+   components result;
+   for (const unsigned component : std::span(swizzle.components, swizzle.count))
+      result.push_back(select_scalar(place, 0, place.first + component));
+   return result;
+}
+
+components variable_storage::read_memory(const variable_place &place, const ir_swizzle &swizzle)
+{
    const home &where = home_of(*place.variable);
    const bool is_constant = place.variable->mode == variable_mode::constant;
    const std::span wanted(swizzle.components, swizzle.count);
    components result;
-   if (!where.memory || (is_constant && place.steps.empty())) {
-      for (const unsigned component : wanted)
-         result.push_back(select_scalar(place, 0, place.first + component));
-      return result;
-   }
-
    unsigned first = 3;
    unsigned last = 0;
    for (const unsigned component : wanted) {
@@ -158,14 +163,19 @@ components variable_storage::read(const variable_place &place, const ir_swizzle 
 void variable_storage::write(const variable_place &place, const ir_swizzle &swizzle,
                              const components &value)
 {
+   if (home_of(*place.variable).memory)
+      return write_memory(place, swizzle, value);
+   for (unsigned i = 0; i < swizzle.count; i++)
+      write_scalar(place, 0, place.first + swizzle.components[i], nullptr, value[i]);
+}
+
+void variable_storage::write_memory(const variable_place &place, const ir_swizzle &swizzle,
+                                    const components &value)
+{
    const home &where = home_of(*place.variable);
    components run;
    for (unsigned i = 0; i < swizzle.count; i++) {
       const unsigned component = swizzle.components[i];
-      if (!where.memory) {
-         write_scalar(place, 0, place.first + component, nullptr, value[i]);
-         continue;
-      }
       llvm_value bits = build.bitcast(value[i], build.integer_type(build.bits_of(value[i])));
       run.push_back(build.convert(bits, build.integer_type(8 * where.scalar_bytes)));
       if (i + 1 < swizzle.count && swizzle.components[i + 1] == component + 1)

@@ -26,7 +26,9 @@ struct variable_place {
 /// is indexed dynamically is in memory, with the same stride for all its scalars.
 class variable_storage {
 public:
-   variable_storage(const ir_shader &shader, shader_target &target);
+   /// Selecting costs an instruction for each scalar, so larger variables go to memory.
+   variable_storage(const ir_shader &shader, shader_target &target, uint32_t most_selected = 64);
+   virtual ~variable_storage() = default;
 
    /// The swizzle is of the place. What was never written is undefined.
    components read(const variable_place &place, const ir_swizzle &swizzle);
@@ -43,7 +45,7 @@ public:
    /// Null in a slot that was never written.
    flow_values<llvm_value> slots;
 
-private:
+protected:
    struct home {
       static constexpr uint32_t no_slot = ~0U;
 
@@ -53,7 +55,15 @@ private:
       llvm_value memory = nullptr;
    };
 
+   // Variables in memory, as a target with scalar values holds them.
+   virtual llvm_value allocate(uint32_t bytes) { return build.allocate(bytes); }
+   virtual components read_memory(const variable_place &place, const ir_swizzle &swizzle);
+   virtual void write_memory(const variable_place &place, const ir_swizzle &swizzle,
+                             const components &value);
+
    home &home_of(const ir_variable &variable);
+
+private:
    llvm_value create_table(const ir_variable &variable, unsigned scalar_bytes);
    llvm_value scalar_at(const variable_place &place, uint32_t component);
    llvm_value select_scalar(const variable_place &place, size_t step, uint32_t component);
@@ -66,6 +76,7 @@ private:
    const ir_shader &shader;
    shader_target &target;
    llvm_builder &build;
+   const uint32_t most_selected;
    std::vector<home> homes;
 };
 

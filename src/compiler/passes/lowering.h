@@ -25,6 +25,8 @@ struct lowering_options {
    /// Clamp indices into variables and shared memory. Buffers are the target's to guard, since
    /// hardware does it for nothing.
    bool clamps_indices = false;
+   /// The target heeds ir_modes::zeroes_shared_memory, so shared variables may have initialisers.
+   bool zeroes_shared_memory = false;
 };
 
 /// Brings a shader that has no calls or specialization constants to the lowered level of

@@ -26,3 +26,5 @@ codegen_sources = files(
   'module.cpp',
 )
 llvm_sources += files('amd/scalar_copies.cpp', 'amd/shape_loads.cpp')
+
+subdir('cpu')

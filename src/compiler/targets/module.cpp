@@ -1,4 +1,6 @@
 #include "compiler/targets/amd/generator.h"
+#include "compiler/targets/cpu/generator.h"
+#include "compiler/targets/cpu/machine.h"
 
 namespace tepui {
 namespace {
@@ -8,6 +10,7 @@ public:
    module_generator()
    {
       amd::register_with_llvm();
+      host::register_with_llvm();
       for (size_t i = 0; i < names.size(); i++)
          names[i] = amd::processors[i].name;
    }
@@ -27,6 +30,8 @@ public:
          chip++;
       return amd::generate(shader, *chip, request, log);
    }
+
+   const host::host_compiler &host() const override { return host::module_compiler(); }
 
 private:
    std::array<std::string_view, std::size(amd::processors)> names;

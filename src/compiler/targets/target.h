@@ -7,6 +7,10 @@ namespace tepui {
 
 class diagnostics;
 
+namespace host {
+class host_compiler;
+}
+
 struct code_request {
    /// A processor as LLVM names it.
    std::string_view target;
@@ -52,6 +56,7 @@ public:
    /// Takes a lowered shader. What the target cannot do is an error that names it.
    virtual generated_code generate(ir_shader &shader, const code_request &request,
                                    diagnostics &log) const = 0;
+   virtual const host::host_compiler &host() const = 0;
 
 protected:
    ~code_generator() = default;

@@ -123,7 +123,8 @@ machine::machine(const ir_shader &shader, const interpreter_resources &resources
       if (variable->mode == variable_mode::shared && type.is_block && type.layout)
          shared_bytes = std::max(shared_bytes, type.layout->size);
    }
-   shared_memory.resize(shared_bytes, std::byte{0xef});
+   shared_memory.resize(shared_bytes,
+                        shader.modes.zeroes_shared_memory ? std::byte{0} : std::byte{0xef});
 }
 
 std::vector<uint32_t> machine::builtin_words(builtin_variable builtin) const

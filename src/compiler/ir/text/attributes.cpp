@@ -69,6 +69,7 @@ constexpr attribute<ir_shader> shader_rows[] = {
    MODE_FLAG(culls_ray_primitives),
    MODE_FLAG(uses_vulkan_memory_model),
    NUMBER("shared_bytes", modes.shared_bytes),
+   MODE_FLAG(zeroes_shared_memory),
 };
 
 constexpr attribute<ir_function> function_rows[] = {

@@ -165,7 +165,9 @@ private:
    /// Shared variables get their places as they are first met, so unused ones take none.
    byte_place find_shared(const ir_variable &variable)
    {
-      if (variable.initializer)
+      // No language has any initialiser here but zeros.
+      shader.modes.zeroes_shared_memory |= variable.initializer != nullptr;
+      if (variable.initializer && !options.zeroes_shared_memory)
          log.fatal(variable.declared_at,
                    "an initialiser on a shared variable is not supported yet for this target");
       const ir_layout *layout = shader.types.layout(variable.type, block_packing::std430, false);

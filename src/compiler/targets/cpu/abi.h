@@ -28,8 +28,6 @@ struct alignas(16) buffer_descriptor {
 struct shader_resources {
    /// The address of each set's bytes, which descriptor_layout places.
    uint64_t sets[max_bound_sets];
-   /// The driver's, for code that calls back into it: see image_access.h.
-   void *services;
    /// In order of set, binding and element.
    buffer_descriptor dynamic_buffers[max_dynamic_buffers];
    alignas(16) std::byte push_constants[push_constant_bytes];
@@ -38,6 +36,11 @@ struct shader_resources {
 /// A stage takes its large arrays, shared memory and what lives across barriers from memory that
 /// the calling thread lends it, at a multiple of this. The contents do not matter.
 constexpr size_t scratch_alignment = 64;
+
+struct compute_info {
+   /// In each workgroup.
+   uint32_t invocations;
+};
 
 /// Some workgroups of one row of a dispatch.
 struct compute_arguments {

@@ -48,16 +48,14 @@ struct stage_code {
    std::string assembly;
 };
 
-/// The host target, as the code-generation module offers it. Any thread may call it. Each kind of
-/// routine has a function here, whose body is a call of make_routine.
+/// The host target, as the code-generation module offers it. Any thread may call it.
 class host_compiler {
 public:
    virtual lowering_options lowering(const pipeline_state &state) const = 0;
    /// Takes a lowered shader. What the target cannot do is an error that names it.
    virtual stage_code generate(const ir_shader &shader, const stage_request &request,
                                diagnostics &log) const = 0;
-   virtual std::unique_ptr<loaded_code> load(std::string_view object,
-                                             std::span<const runtime_function> runtime) const = 0;
+   virtual std::unique_ptr<loaded_code> load(std::string_view object) const = 0;
 
 protected:
    ~host_compiler() = default;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "compiler/llvm/frame_passes.h"
 #include "compiler/llvm/shader_target.h"
 #include "compiler/targets/cpu/host_compiler.h"
-#include "compiler/targets/cpu/lanes.h"
+#include "compiler/targets/cpu/lane_access.h"
 #include "compiler/targets/descriptor_layout.h"
 
 namespace tepui::host {
+
+class lane_storage;
+class masked_flow;
 
 struct stage_setup {
    lane_builder &code;
@@ -36,6 +40,9 @@ public:
    /// Those of them that may write memory. There may be none.
    virtual lanes writing_lanes() { return active_lanes(); }
 
+   /// The uniform form of a value that all active lanes share.
+   lanes first_active(const lanes &value) const;
+
    /// The address of a descriptor. It is uniform unless the index is divergent, and then it is
    /// valid only in the active lanes.
    lanes descriptor_address(const descriptor_reference &descriptor);
@@ -47,7 +54,7 @@ public:
    virtual lanes_list subpass_coordinate();
 
    /// The bytes that the function needs behind its `scratch` parameter.
-   uint64_t scratch_bytes() const;
+   uint64_t scratch_bytes() const { return scratch_used; }
    /// After mutable variables are in registers: makes the barriers of run_together work.
    void finish_barriers();
 
@@ -89,11 +96,17 @@ protected:
    /// What `shared_at` is relative to. A stage that has it sets it before run_shader, and it may
    /// differ between lanes. `shader.modes.shared_bytes` from there must be valid.
    lanes shared_memory;
+   lane_patterns patterns;
+   /// See lane_access::request.
+   unsigned likely_run = 0;
 
 private:
+   friend class lane_storage;
+
    void begin() final {}
    void end(std::span<const output_value> outputs) final { write_outputs(outputs); }
    llvm_value arithmetic(opcode op, base_type base, value_list operands) final;
+   llvm_value conversion(llvm_value value, base_type from, base_type to) final;
    unsigned constant_address_space() const final { return 0; }
    components load(const memory_place &place, const ir_type *type) final;
    void store(const memory_place &place, const components &value) final;
@@ -104,7 +117,34 @@ private:
    components effect(const ir_expression &operation, std::span<const components> operands) final;
    llvm_value opaque_true() final { return nullptr; }
 
+   void load_buffer_descriptors();
+   memory_region region_of(const descriptor_reference &block);
+   lane_access::request describe(const memory_place &place, base_type type, unsigned count,
+                                 const lanes &mask);
+   uint32_t take_scratch(uint64_t &used, uint64_t bytes);
+   /// Gives an offset from private_memory.
+   uint32_t reserve_private(uint64_t bytes);
+   void run_turn(const lane_builder::body &whole);
+   void barrier(const ir_memory_order &order);
+
    const descriptor_layout &layout;
+   /// By variable id.
+   hash_map<uint32_t, memory_region> single_buffers;
+   std::unique_ptr<lane_storage> variables;
+   std::unique_ptr<masked_flow> flow;
+
+   lanes scratch;
+   uint64_t scratch_used = 0;
+   /// Where this vector's arrays are: the scratch memory or, with barriers, its frame.
+   lanes private_memory;
+
+   // With barriers, the vectors of a workgroup take turns.
+   uint32_t frame_count = 0;
+   resumable_code turns;
+   llvm_value frames_start = nullptr;
+   llvm_value frame_stride = nullptr;
+   /// The address of a word.
+   lanes is_any_waiting;
 };
 
 template <typename Plain>
@@ -114,6 +154,7 @@ std::string bytes_of(const Plain &info)
    return {reinterpret_cast<const char *>(&info), sizeof info};
 }
 
+std::unique_ptr<host_stage> create_fragment_stage(const stage_setup &setup);
 std::unique_ptr<host_stage> create_compute_stage(const stage_setup &setup);
 
 } // namespace tepui::host

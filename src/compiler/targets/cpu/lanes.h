@@ -69,6 +69,8 @@ public:
 
 private:
    friend class lane_builder;
+   uint64_t literal_bits() const { return literal < 0 ? int64_t(literal) : uint64_t(literal); }
+
    long double literal = 0;
 };
 
@@ -174,7 +176,7 @@ class lane_builder {
 public:
    using body = std::function<void()>;
 
-   lane_builder(llvm_builder &build, unsigned width);
+   lane_builder(llvm_builder &build, unsigned width, const char *name);
 
    /// Starts the function, in the C convention, and gives its parameters. C++ can call it if all
    /// are uniform, and it has at most one result. A pointer is a uniform uint64.
@@ -195,9 +197,13 @@ public:
    lanes lane_index();
    lanes mask_of(const lanes &bits);
    lanes wrap(llvm_value value, base_type type) { return {*this, value, type}; }
+   /// Integers come as unsigned.
+   lanes wrap(llvm_value value);
    llvm_type type_of(lane_type type);
    /// The address of read-only bytes that go with the code.
    lanes table(std::string_view bytes);
+   /// The address of 64 bytes of zeros.
+   lanes zeros();
    /// The address of some bytes on the stack, at a multiple of 64.
    lanes stack(uint32_t bytes);
 
@@ -251,7 +257,7 @@ public:
    lanes_list call(const lanes &address, const lanes_list &arguments,
                    const std::vector<lane_type> &results = {});
    /// The name is one of the runtime_functions that the code is loaded with, or the C library's.
-   lanes_list call(const char *name, const lanes_list &arguments,
+   lanes_list call(const char *function, const lanes_list &arguments,
                    const std::vector<lane_type> &results = {});
 
    llvm_builder &build;
@@ -259,11 +265,17 @@ public:
    const unsigned width;
 
 private:
+   friend class lane_variable;
+
+   std::vector<llvm_type> types_of(const std::vector<lane_type> &types);
+   llvm_value shaped(lane_type type, const lanes &value);
    llvm_value pointer_to(const lanes &address, const lanes &offset);
    llvm_value mask_value(const lanes &mask);
    lanes_list call(llvm_value callee, const lanes_list &arguments,
                    const std::vector<lane_type> &results);
 
+   const char *name;
+   lanes zero_table;
    std::vector<lane_type> result_types;
    std::vector<llvm_value> result_values;
 };

@@ -1,9 +1,11 @@
 gallium_parts += {
   'cpu-driver': files(
     'capabilities.cpp',
+    'compute.cpp',
     'cpu_device.cpp',
     'encoder.cpp',
     'executor.cpp',
+    'program.cpp',
     'queries.cpp',
     'queue.cpp',
   ),

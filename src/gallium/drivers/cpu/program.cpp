@@ -1,0 +1,119 @@
+#include "gallium/drivers/cpu/program.h"
+
+#include "compiler/passes/passes.h"
+#include "gallium/device/adapter.h"
+#include "util/diagnostics.h"
+
+namespace tepui::gallium::cpu {
+namespace {
+
+/// What a serialized stage starts with. Its object and its info follow.
+struct stored_stage {
+   uint64_t stage;
+   uint64_t scratch_bytes;
+   uint64_t object_bytes;
+   uint64_t info_bytes;
+};
+
+struct alignas(host::scratch_alignment) scratch_line {
+   std::byte bytes[host::scratch_alignment];
+};
+
+} // namespace
+
+std::byte *compiled_stage::scratch() const
+{
+   thread_local std::vector<scratch_line> lines;
+   const size_t wanted = code.scratch_bytes / sizeof(scratch_line) + 1;
+   if (lines.size() < wanted)
+      lines = std::vector<scratch_line>(wanted);
+   return lines[0].bytes;
+}
+
+cpu_program::cpu_program(program_description description, diagnostics &log)
+{
+   const host::host_compiler &compiler = host::compiler();
+   const std::vector<const ir_shader *> shaders(description.stages.begin(),
+                                                description.stages.end());
+   complete_pipeline_state(description.state, shaders);
+   // The tree's passes cost far less than LLVM would spend on what they remove, so they always run.
+   prepare_for_target(description.stages, compiler.lowering(description.state), true, log);
+   if (log.has_errors())
+      throw compile_abandoned{};
+
+   const host::stage_request request{&description.state, shaders, description.optimizes,
+                                     description.is_inspected};
+   for (const ir_shader *shader : shaders)
+      add(shader->stage, compiler.generate(*shader, request, log));
+}
+
+cpu_program::cpu_program(std::string_view bytes)
+{
+   const auto take = [&](size_t count) {
+      if (count > bytes.size())
+         throw device_error(VK_ERROR_INITIALIZATION_FAILED, "a stored program is cut short");
+      const std::string_view taken = bytes.substr(0, count);
+      bytes.remove_prefix(count);
+      return taken;
+   };
+   while (!bytes.empty()) {
+      stored_stage header;
+      std::memcpy(&header, take(sizeof header).data(), sizeof header);
+      host::stage_code code{.scratch_bytes = header.scratch_bytes};
+      code.object = take(header.object_bytes);
+      code.info = take(header.info_bytes);
+      add(shader_stage(header.stage), std::move(code));
+   }
+}
+
+void cpu_program::add(shader_stage stage, host::stage_code code)
+{
+   compiled_stage &added = stages.emplace_back();
+   added.stage = stage;
+   added.aligned_info.resize(code.info.size() / sizeof(std::max_align_t) + 1);
+   std::memcpy(added.aligned_info.data(), code.info.data(), code.info.size());
+   added.loaded = host::compiler().load(code.object);
+   added.code = std::move(code);
+}
+
+const compiled_stage *cpu_program::find(shader_stage stage) const
+{
+   for (const compiled_stage &one : stages) {
+      if (one.stage == stage)
+         return &one;
+   }
+   return nullptr;
+}
+
+std::vector<executable> cpu_program::executables() const
+{
+   std::vector<executable> all;
+   for (const compiled_stage &one : stages) {
+      const host::stage_code &code = one.code;
+      executable &shown = all.emplace_back(executable{one.stage, host::lane_count()});
+      shown.statistics = {{"Scratch size", "Bytes of memory for each thread", code.scratch_bytes}};
+      if (code.assembly.empty())
+         continue;
+      shown.statistics.push_back({"Instructions", "Machine instructions", code.instructions});
+      shown.statistics.push_back({"Code size", "Bytes of machine code", code.code_bytes});
+      shown.texts = {{"LLVM IR", "What LLVM's code generator is given", code.llvm_ir},
+                     {"Assembly", "The machine code, before it is linked", code.assembly}};
+   }
+   return all;
+}
+
+std::string cpu_program::serialize() const
+{
+   std::string bytes;
+   for (const compiled_stage &one : stages) {
+      const host::stage_code &code = one.code;
+      const stored_stage header{uint64_t(one.stage), code.scratch_bytes, code.object.size(),
+                                code.info.size()};
+      bytes.append(reinterpret_cast<const char *>(&header), sizeof header);
+      bytes += code.object;
+      bytes += code.info;
+   }
+   return bytes;
+}
+
+} // namespace tepui::gallium::cpu
