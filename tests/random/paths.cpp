@@ -131,16 +131,30 @@ private:
    bool is_optimized = false;
 };
 
+void run_in_workgroups(vulkan_runner &runner, const spirv_words &module,
+                       const interpreter_resources &resources, uint32_t workgroup_size)
+{
+   const uint64_t address = runner.buffer_address(far_buffer);
+   std::memcpy(resources.push_constants.data(), &address, sizeof(address));
+   const specialization_value size{workgroup_size_id, workgroup_size};
+   runner.run(module, resources, {{invocation_count / workgroup_size, 1, 1}, {&size, 1}});
+}
+
+/// The invocations share a workgroup, so that they diverge within a subgroup.
+void run_on_loaded_driver(const spirv_words &module, const interpreter_resources &resources)
+{
+   // Never destroyed: at exit, the driver's own static objects may be gone first.
+   static vulkan_runner *const runner = new vulkan_runner("");
+   run_in_workgroups(*runner, module, resources, invocation_count);
+}
+
 /// Each invocation gets a workgroup of its own, for which lavapipe compiles less code.
 void run_on_lavapipe(const spirv_words &module, const interpreter_resources &resources)
 {
    vulkan_runner *const runner = vulkan_runner::lavapipe();
    if (!runner)
       throw std::runtime_error("lavapipe is not installed");
-   const uint64_t address = runner->buffer_address(far_buffer);
-   std::memcpy(resources.push_constants.data(), &address, sizeof(address));
-   const specialization_value one_invocation{workgroup_size_id, 1};
-   runner->run(module, resources, {{invocation_count, 1, 1}, {&one_invocation, 1}});
+   run_in_workgroups(*runner, module, resources, 1);
 }
 
 lowering_options every_lowering()
@@ -212,6 +226,9 @@ constexpr execution_path paths[] = {
    on_lavapipe<compile_with_glslang>("lavapipe-glslang", "lavapipe, on glslang's SPIR-V", true),
    on_lavapipe<optimized_module>("lavapipe-optimized", "lavapipe, on our SPIR-V with -O", true),
    on_lavapipe<plain_module>("lavapipe-plain", "lavapipe, on our SPIR-V without -O", false),
+   {"driver", "the Vulkan driver that tepui-run chose, on our SPIR-V without -O",
+    [](text source, memory buffers) { run_on_loaded_driver(plain_module(source), buffers); },
+    false},
 };
 
 bool agrees_on_second_try(const execution_path &path, text source, const shader_buffers &expected)

@@ -336,7 +336,8 @@ void vulkan_runner::context::submit_and_wait()
 
 vulkan_runner::vulkan_runner(const std::string &icd_manifest) : vulkan(std::make_unique<context>())
 {
-   setenv("VK_DRIVER_FILES", icd_manifest.c_str(), true);
+   if (!icd_manifest.empty())
+      setenv("VK_DRIVER_FILES", icd_manifest.c_str(), true);
    vulkan->create_device();
    vulkan->create_buffer();
    vulkan->create_pools();

@@ -19,7 +19,7 @@ public:
    static constexpr size_t max_buffers = 16;
    static constexpr size_t max_buffer_bytes = 1 << 20;
 
-   /// The loader is given this manifest alone.
+   /// The loader is given this manifest alone or, if it is empty, left as the environment has it.
    explicit vulkan_runner(const std::string &icd_manifest);
    ~vulkan_runner();
 

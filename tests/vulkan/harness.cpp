@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <sstream>
 
 namespace tepui::test {
 
@@ -20,8 +21,14 @@ testing::Environment *const closer = testing::AddGlobalTestEnvironment(new devic
 
 gpu &shared_gpu()
 {
-   if (!shared_device)
-      shared_device = std::make_unique<gpu>(gpu_options{!std::getenv("TEPUI_TEST_NO_VALIDATION")});
+   if (!shared_device) {
+      gpu_options options{!std::getenv("TEPUI_TEST_NO_VALIDATION")};
+      const char *left_out = std::getenv("TEPUI_TEST_WITHOUT");
+      std::istringstream names(left_out ? left_out : "");
+      for (std::string name; std::getline(names, name, ',');)
+         options.disabled.insert(name);
+      shared_device = std::make_unique<gpu>(options);
+   }
    return *shared_device;
 }
 

@@ -7,7 +7,8 @@
 namespace tepui::test {
 
 /// The device that the tests share: it has all of its features on, and the validation layers unless
-/// $TEPUI_TEST_NO_VALIDATION is set.
+/// $TEPUI_TEST_NO_VALIDATION is set. $TEPUI_TEST_WITHOUT lists features and extensions to leave
+/// off.
 gpu &shared_gpu();
 
 /// The tests run on whatever driver the loader is given, so Mesa's drivers can vouch for them. An
