@@ -96,7 +96,9 @@ program_source::program_source(const device &owner, VkPipelineCreateFlags flags,
    state.descriptors = layout->all_bindings();
    state.vertex_attributes.emplace();
    state.color_formats.emplace();
-   state.has_robust_buffer_access = owner.features.robustBufferAccess;
+   // A null descriptor is an empty buffer, whose accesses only the bounds check stops.
+   state.has_robust_buffer_access =
+      owner.features.robustBufferAccess || owner.features.nullDescriptor;
 }
 
 void program_source::add_stage(const VkPipelineShaderStageCreateInfo &info)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Lists each structure of device features in vk.xml, with what provides it, and its members."""
+"""Lists from vk.xml the structures of device features with their members, and every sType."""
 
 import sys
 from collections.abc import Iterator
@@ -42,5 +42,16 @@ def rows(registry: ElementTree.Element) -> Iterator[str]:
             yield ")"
 
 
+def structure_types(registry: ElementTree.Element) -> Iterator[str]:
+    core = {entry.get("name") for entry in registry.findall("feature/require/type")}
+    declared = core | providers(registry).keys()
+    for structure in registry.findall("types/type[@category='struct']/member[@values]/.."):
+        if structure.attrib["name"] in declared:
+            tag = structure.findall("member")[0].attrib["values"]
+            yield f'STRUCTURE_TYPE({structure.attrib["name"]}, {tag})'
+
+
 if __name__ == "__main__":
-    Path(sys.argv[2]).write_text("\n".join(rows(ElementTree.parse(sys.argv[1]).getroot())) + "\n")
+    root = ElementTree.parse(sys.argv[1]).getroot()
+    Path(sys.argv[2]).write_text("\n".join(rows(root)) + "\n")
+    Path(sys.argv[3]).write_text("\n".join(structure_types(root)) + "\n")

@@ -38,16 +38,6 @@ std::vector<feature_structure> feature_structures()
    return table;
 }
 
-template <typename Item, typename Function, typename... Arguments>
-std::vector<Item> enumerate(Function function, Arguments... arguments)
-{
-   uint32_t count = 0;
-   check(function(arguments..., &count, nullptr), "an enumeration");
-   std::vector<Item> items(count);
-   check(function(arguments..., &count, items.data()), "an enumeration");
-   return items;
-}
-
 /// Vulkan forbids it beside the core feature.
 constexpr std::string_view superseded_extension = "VK_EXT_buffer_device_address";
 

@@ -39,6 +39,8 @@ public:
                             VkQueryPipelineStatisticFlags statistics = 0);
    /// Takes GLSL, which is given `#version 460` if it has none.
    VkShaderModule make_shader(VkShaderStageFlagBits stage, const std::string &source);
+   VkPipelineShaderStageCreateInfo make_stage(VkShaderStageFlagBits stage,
+                                              const std::string &source);
    /// A layout and set, with no pipeline yet.
    pipeline make_layout(std::span<const descriptor> descriptors);
    pipeline make_compute(const std::string &source, const std::vector<descriptor> &descriptors,
@@ -46,6 +48,17 @@ public:
    pipeline make_graphics(graphics_options options);
    /// For objects of your own: these run last first, once the device is idle.
    void at_exit(std::function<void()> destroy) { destructors.push_back(std::move(destroy)); }
+   /// Calls a vkCreate function, and arranges for the vkDestroy one. It fills in `sType`.
+   template <typename Info, typename Handle>
+   Handle create(VkResult (*make)(VkDevice, const Info *, const VkAllocationCallbacks *, Handle *),
+                 void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks *), Info info)
+   {
+      info.sType = structure_type<Info>;
+      Handle made = nullptr;
+      check(make(device, &info, nullptr, &made), "creating an object");
+      at_exit([=, this] { destroy(device, made, nullptr); });
+      return made;
+   }
 
    // Commands
 
@@ -105,19 +118,6 @@ private:
    static VkBufferImageCopy region_of(const image &source, image_part part);
    VkDeviceMemory allocate(const VkMemoryRequirements &needs, VkMemoryPropertyFlags properties);
    void begin_commands();
-   VkPipelineShaderStageCreateInfo make_stage(VkShaderStageFlagBits stage,
-                                              const std::string &source);
-
-   /// Calls a vkCreate function, and arranges for the vkDestroy one.
-   template <typename Info, typename Handle>
-   Handle create(VkResult (*make)(VkDevice, const Info *, const VkAllocationCallbacks *, Handle *),
-                 void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks *), const Info &info)
-   {
-      Handle made = nullptr;
-      check(make(device, &info, nullptr, &made), "creating an object");
-      at_exit([=, this] { destroy(device, made, nullptr); });
-      return made;
-   }
 
    std::vector<std::function<void()>> destructors;
 };
