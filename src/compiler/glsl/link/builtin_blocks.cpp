@@ -132,10 +132,16 @@ void reconcile_builtin_blocks(std::span<unit> units, diagnostics &log)
 }
 
 void match_builtin_blocks(const linked_stage &producer, const linked_stage &consumer,
-                          diagnostics &log)
+                          bool is_separable, diagnostics &log)
 {
-   if (uses_conflict(find_use(producer.shader, producer.redeclared_blocks, variable_mode::output),
-                     find_use(consumer.shader, consumer.redeclared_blocks, variable_mode::input))) {
+   const per_vertex_use written =
+      find_use(producer.shader, producer.redeclared_blocks, variable_mode::output);
+   const per_vertex_use read =
+      find_use(consumer.shader, consumer.redeclared_blocks, variable_mode::input);
+   // OpenGL 4.6, 7.4.1. Programs often break this rule where no later stage reads the block.
+   const bool lacks_redeclaration =
+      is_separable && consumer.dialect.at_least(150, never) && read.is_used && read.members.none();
+   if (lacks_redeclaration || uses_conflict(written, read)) {
       log.error(consumer.shader.location,
                 "the {} and {} shaders must redeclare 'gl_PerVertex' alike",
                 stage_name(producer.shader.stage), stage_name(consumer.shader.stage));

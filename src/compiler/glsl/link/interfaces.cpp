@@ -199,7 +199,7 @@ void link_neighbours(const linked_stage &producer, const linked_stage &consumer,
    location_map outputs(producer, variable_mode::output, log);
    location_map inputs(consumer, variable_mode::input, log);
    if (!consumer.dialect.targets_spirv()) {
-      match_builtin_blocks(producer, consumer, log);
+      match_builtin_blocks(producer, consumer, options.is_separable, log);
       const std::vector<varying_pair> pairs = match_by_name(producer, consumer, log);
       if (log.error_count() != errors_before)
          return;

@@ -13,7 +13,7 @@ void reconcile_builtin_blocks(std::span<unit> units, diagnostics &log);
 
 /// OpenGL's rule for gl_PerVertex between two stages.
 void match_builtin_blocks(const linked_stage &producer, const linked_stage &consumer,
-                          diagnostics &log);
+                          bool is_separable, diagnostics &log);
 
 /// Numbers the subroutines, and defines the dispatchers.
 void link_subroutines(unit &whole, diagnostics &log);
