@@ -19,6 +19,7 @@ test_sources += files('support/compilation.cpp', 'support/files.cpp', 'support/v
 subdir('util')
 subdir('ir')
 subdir('ir_text')
+subdir('formats')
 subdir('preprocessor')
 subdir('interpreter')
 subdir('random')

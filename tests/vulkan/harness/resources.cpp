@@ -58,7 +58,7 @@ VkDeviceMemory workbench::allocate(const VkMemoryRequirements &needs,
    throw std::runtime_error("no memory type fits");
 }
 
-buffer workbench::make_buffer(size_t bytes)
+buffer workbench::make_buffer(size_t bytes, VkBufferUsageFlags left_out)
 {
    // The core usages are the bits up to that of indirect buffers.
    VkBufferUsageFlags usage = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT * 2 - 1;
@@ -71,9 +71,9 @@ buffer workbench::make_buffer(size_t bytes)
                VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
    }
    buffer made{.size = bytes};
-   made.handle =
-      create(vkCreateBuffer, vkDestroyBuffer,
-             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes, .usage = usage});
+   made.handle = create(
+      vkCreateBuffer, vkDestroyBuffer,
+      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes, .usage = usage & ~left_out});
    VkMemoryRequirements needs;
    vkGetBufferMemoryRequirements(device, made.handle, &needs);
    made.memory =

@@ -20,11 +20,11 @@ public:
    // Objects
 
    /// It starts as zeros.
-   buffer make_buffer(size_t bytes);
+   buffer make_buffer(size_t bytes, VkBufferUsageFlags left_out = 0);
    template <typename T>
-   buffer make_buffer(const std::vector<T> &contents)
+   buffer make_buffer(const std::vector<T> &contents, VkBufferUsageFlags left_out = 0)
    {
-      const buffer made = make_buffer(contents.size() * sizeof(T));
+      const buffer made = make_buffer(contents.size() * sizeof(T), left_out);
       std::memcpy(made.data, contents.data(), made.size);
       return made;
    }
