@@ -230,6 +230,7 @@ constexpr VkPhysicalDeviceFeatures features10{
    .multiViewport = true,
    .samplerAnisotropy = true,
    .textureCompressionETC2 = true,
+   .textureCompressionASTC_LDR = true,
    .textureCompressionBC = true,
    .occlusionQueryPrecise = true,
    .pipelineStatisticsQuery = true,

@@ -102,7 +102,7 @@ footprint::axis_taps footprint::place_taps(unsigned axis, const sample_point &po
 
    axis_taps taps;
    const lanes first = floor(texel);
-   taps.weight = texel - first;
+   taps.weight = repeats ? max(texel - first, 0) : texel - first;
    if (repeats)
       wrap_repeating(taps, first, size, mirrors);
    else
