@@ -252,6 +252,7 @@ constexpr VkPhysicalDeviceFeatures features10{
    .shaderInt64 = true,
    .shaderInt16 = true,
    .shaderResourceMinLod = true,
+   .variableMultisampleRate = true,
    .inheritedQueries = true,
 };
 
