@@ -132,7 +132,7 @@ void host_stage::run_turn(const lane_builder::body &whole)
    llvm_block start = build.create_block();
    turns.yield = build.create_block();
    turns.frame = build.to_pointer(private_memory.value, 0);
-   turns.dispatch = build.switch_on(code.load(uint32, private_memory).value, turns.yield);
+   turns.dispatch = build.switch_on(build.load(build.i32, turns.frame, {}), turns.yield);
    build.add_case(turns.dispatch, 0, start);
    build.enter(start);
    whole();
