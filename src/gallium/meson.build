@@ -7,7 +7,7 @@ gallium_dependencies = [core, dependency('vulkan').partial_dependency(compile_ar
 
 subdir('device')
 subdir('drivers')
-subdir('winsys/x11')
+subdir('winsys')
 
 gallium_libraries = []
 foreach name, sources : gallium_parts

@@ -1,5 +1,6 @@
 core_sources += files(
   'amd/data_formats.cpp',
+  'amd/object_reader.cpp',
   'descriptor_layout.cpp',
   'pipeline_state.cpp',
 )

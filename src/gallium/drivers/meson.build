@@ -1,3 +1,4 @@
 gallium_parts += {'drivers': files('adapters.cpp')}
 
+subdir('amd')
 subdir('cpu')

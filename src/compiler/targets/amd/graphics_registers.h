@@ -103,6 +103,24 @@ constexpr bit_field binning_mode{0, 2}, bin_size_x_extend{4, 3}, bin_size_y_exte
 constexpr uint32_t disabled_with_new_scan_converter = 2;
 } // namespace pa_sc_binner_cntl_0
 
+namespace pa_sc_ngg_mode_cntl {
+constexpr bit_field max_deallocs_in_wave{0, 11};
+}
+
+namespace pa_sc_conservative_rasterization_cntl {
+constexpr bit_field null_squad_aa_mask_enable{20};
+}
+
+namespace pa_cl_vrs_cntl {
+constexpr bit_field sample_iter_combiner_mode{9, 3};
+/// Shading each sample wins over any coarser rate.
+constexpr uint32_t overrides = 1;
+} // namespace pa_cl_vrs_cntl
+
+namespace db_dfsm_control {
+constexpr uint32_t punchout_forced_off = 2;
+}
+
 /// The bits of SPI_PS_INPUT_ENA and _ADDR, in the order of their VGPRs.
 enum class pixel_input : uint8_t {
    perspective_sample,

@@ -3,6 +3,7 @@
 #include "compiler/targets/amd/registers.h"
 #include "util/named_enum.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace tepui::amd {
@@ -55,6 +56,13 @@ struct shader_metadata {
    std::vector<user_data> user_registers;
    std::vector<varying> varyings;
    std::vector<register_setting> registers;
+
+   /// 0 if the shader does not set it.
+   uint32_t setting(register_address address) const
+   {
+      const auto found = std::ranges::find(registers, address, &register_setting::address);
+      return found == registers.end() ? 0 : found->value;
+   }
 };
 
 } // namespace tepui::amd

@@ -1,0 +1,7 @@
+gallium_dependencies += [dependency('libdrm'), dependency('libdrm_amdgpu')]
+gallium_parts += {
+  'drm': files('drm/render_node.cpp', 'drm/sync_queue.cpp'),
+  'amdgpu': files('amdgpu/winsys.cpp'),
+}
+
+subdir('x11')
