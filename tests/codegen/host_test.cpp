@@ -1,4 +1,5 @@
 // No GPU runs the emitter's code in these tests, but this processor does.
+#include "codegen/cpu_runner.h"
 #include "codegen/host_target.h"
 #include "codegen/operation_shaders.h"
 #include "compiler/llvm/emit.h"
@@ -76,7 +77,9 @@ interpreter_resources bind(std::vector<ir_scalar> &cells)
    return {.buffers = {{0, 0, std::as_writable_bytes(std::span(cells))}}};
 }
 
-void expect_same_results(const operation_shader &one)
+enum class value_shape : uint8_t { gpu_scalars, uniform_lanes, varying_lanes };
+
+void expect_same_results(const operation_shader &one, value_shape shape)
 {
    constexpr uint32_t rows = 14 * 14;
    std::vector<ir_scalar> expected = input_rows(one, rows);
@@ -84,8 +87,13 @@ void expect_same_results(const operation_shader &one)
    compilation work;
    ir_shader shader = one.build();
    interpret_compute(shader, bind(expected), {rows, 1, 1});
+   const uint32_t together = shape == value_shape::varying_lanes ? 28 : 1;
+   shader.modes.workgroup_size[0] = together;
    work.lower(shader, false, {.expanded_operations = operations_to_expand()});
-   work.run([&] { run_on_host(shader, bind(actual), rows, work.log); });
+   if (shape == value_shape::gpu_scalars)
+      work.run([&] { run_on_host(shader, bind(actual), rows, work.log); });
+   else
+      run_on_cpu(work, shader, bind(actual), {{rows / together, 1, 1}});
 
    for (size_t cell = 0; cell < expected.size(); cell++) {
       if (cell % operation_shader::row_cells < operation_shader::result_cell)
@@ -97,14 +105,33 @@ void expect_same_results(const operation_shader &one)
    }
 }
 
-TEST(emitter_on_host, computes_each_operation_as_the_interpreter_does)
+void check_operations(value_shape shape)
 {
    const auto expanded = operations_to_expand();
    for (const operation_shader &one : operation_shaders()) {
       const bool is_integer_remainder = one.op == opcode::remainder && !is_float(one.base);
+      // The host target's polynomials have tests of their own.
+      if (shape != value_shape::gpu_scalars && one.op >= opcode::exp && one.op <= opcode::cos &&
+          one.base != base_type::float16)
+         continue;
       if (one.op < opcode::subgroup_elect && (!expanded[size_t(one.op)] || is_integer_remainder))
-         expect_same_results(one);
+         expect_same_results(one, shape);
    }
+}
+
+TEST(emitter_on_host, computes_each_operation_as_the_interpreter_does)
+{
+   check_operations(value_shape::gpu_scalars);
+}
+
+TEST(uniform_lanes, compute_each_operation_as_the_interpreter_does)
+{
+   check_operations(value_shape::uniform_lanes);
+}
+
+TEST(lanes, compute_each_operation_as_the_interpreter_does)
+{
+   check_operations(value_shape::varying_lanes);
 }
 
 void expect_same_buffers(const std::string &source, bool optimizes)

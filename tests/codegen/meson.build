@@ -1,9 +1,12 @@
 # Apart from the unit tests, since these link LLVM.
 codegen_tests = executable(
   'codegen-tests',
+  'cpu_runner.cpp',
   'host_target.cpp',
   'host_test.cpp',
   'isa_test.cpp',
+  'lane_shaders.cpp',
+  'lane_test.cpp',
   'operation_shaders.cpp',
   '../support/compilation.cpp',
   '../support/files.cpp',
@@ -13,3 +16,12 @@ codegen_tests = executable(
   override_options: ['unity=off', 'optimization=0'],
 )
 test('codegen', codegen_tests, protocol: 'gtest', timeout: 900)
+foreach lanes : ['4', '8']
+  test(
+    'codegen-@0@-lanes'.format(lanes),
+    codegen_tests,
+    args: '--gtest_filter=lanes.*',
+    env: {'TEPUI_CPU_LANES': lanes},
+    timeout: 900,
+  )
+endforeach

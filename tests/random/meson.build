@@ -28,5 +28,16 @@ test(
   'random',
   random_shaders,
   args: ['--count=100', meson.current_source_dir() / 'shaders'],
+  depends: [vulkan_driver, codegen_module],
   timeout: 600,
 )
+foreach lanes : ['4', '8']
+  test(
+    'random-@0@-lanes'.format(lanes),
+    random_shaders,
+    args: ['--first=@0@00'.format(lanes), '--count=40', '--paths=cpu'],
+    env: {'TEPUI_CPU_LANES': lanes},
+    depends: [vulkan_driver, codegen_module],
+    timeout: 600,
+  )
+endforeach

@@ -4,6 +4,7 @@
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
 #include "support/compilation.h"
+#include "support/files.h"
 #include "support/vulkan_runner.h"
 
 #include <shaderc/shaderc.hpp>
@@ -157,6 +158,16 @@ void run_on_lavapipe(const spirv_words &module, const interpreter_resources &res
    run_in_workgroups(*runner, module, resources, 1);
 }
 
+/// The invocations are the lanes of one vector.
+void run_on_cpu_device(const spirv_words &module, const interpreter_resources &resources)
+{
+   // Never destroyed, as with lavapipe.
+   static vulkan_runner *const runner = new vulkan_runner(build_path("tepui_icd.json"));
+   const uint64_t address = runner->buffer_address(far_buffer);
+   std::memcpy(resources.push_constants.data(), &address, sizeof(address));
+   runner->run(module, resources);
+}
+
 lowering_options every_lowering()
 {
    lowering_options options = expanding_everything();
@@ -223,6 +234,8 @@ constexpr execution_path paths[] = {
           .interpret(buffers);
     },
     false},
+   {"cpu", "our Vulkan driver's CPU device, on glslang's SPIR-V",
+    [](text source, memory buffers) { run_on_cpu_device(compile_with_glslang(source), buffers); }},
    on_lavapipe<compile_with_glslang>("lavapipe-glslang", "lavapipe, on glslang's SPIR-V", true),
    on_lavapipe<optimized_module>("lavapipe-optimized", "lavapipe, on our SPIR-V with -O", true),
    on_lavapipe<plain_module>("lavapipe-plain", "lavapipe, on our SPIR-V without -O", false),

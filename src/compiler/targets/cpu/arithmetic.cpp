@@ -36,6 +36,7 @@ lanes float_operation(opcode op, const lanes_list &operands, bool is_precise)
       return function(value.to(float32)).to(value.type);
    };
    switch (op) {
+   case opcode::fract: return value - floor(value);
    case opcode::exp2: return in_single_precision(exp2);
    case opcode::log2: return in_single_precision(log2);
    case opcode::sin: return in_single_precision(sin);

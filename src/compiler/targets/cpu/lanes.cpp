@@ -65,7 +65,8 @@ lanes divide_integers(const operand_pair &operands, bool wants_remainder)
       const base_type real = bit_size(type) == 32 ? float64 : float32;
       const bool was_precise = build.is_precise();
       build.set_precise(true);
-      const lanes quotient = (left.to(real) / right.to(real)).to(type);
+      const base_type word = integer_base(32, is_signed(type));
+      const lanes quotient = (left.to(real) / right.to(real)).to(word).to(type);
       build.set_precise(was_precise);
       return wants_remainder ? left - quotient * right : quotient;
    }
