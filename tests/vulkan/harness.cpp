@@ -15,6 +15,17 @@ class device_closer : public testing::Environment {
    void TearDown() override { shared_device.reset(); }
 };
 
+/// A test that fails may have lost the device, which must not fail those after it.
+class device_replacer : public testing::EmptyTestEventListener {
+   void OnTestEnd(const testing::TestInfo &test) override
+   {
+      if (test.result()->Failed())
+         shared_device.reset();
+   }
+};
+
+[[maybe_unused]] const bool replaces =
+   (testing::UnitTest::GetInstance()->listeners().Append(new device_replacer), true);
 testing::Environment *const closer = testing::AddGlobalTestEnvironment(new device_closer);
 
 } // namespace

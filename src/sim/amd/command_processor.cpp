@@ -4,6 +4,7 @@
 #include "sim/amd/chip.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 namespace tepui::sim::navi {
@@ -28,17 +29,19 @@ constexpr uint64_t most_packets = 100'000'000;
 /// The kernel's own limit for a job.
 constexpr int64_t longest_wait = 10'000'000'000;
 
-uint64_t address_at(std::span<const uint32_t> body, size_t index)
-{
-   return body[index] | uint64_t(body[index + 1]) << 32;
-}
-
 } // namespace
+
+command_processor::command_processor(const address_space &space, uint64_t &samples_passed)
+   : memory(space, std::getenv("TEPUI_SIM_CHECK_BARRIERS") ? &ordering.checker : nullptr,
+            client::packet),
+     prefetcher(memory.as(client::prefetcher)), samples_passed(samples_passed)
+{
+}
 
 void command_processor::run(uint64_t address, uint32_t words, unsigned depth)
 {
    for (uint64_t end = address + 4 * uint64_t(words); address < end;) {
-      const uint32_t first = memory.read<uint32_t>(address);
+      const uint32_t first = prefetcher.read<uint32_t>(address);
       const uint64_t start = address;
       const uint32_t count = first == header::padding ? 0 : header::count.of(first) + 1;
       const auto row =
@@ -52,7 +55,7 @@ void command_processor::run(uint64_t address, uint32_t words, unsigned depth)
          if (++packets_run > most_packets)
             fail("the commands run away");
          const packet body(
-            reinterpret_cast<const uint32_t *>(memory.at(start, 4 * (1 + count), may_read)) + 1,
+            reinterpret_cast<const uint32_t *>(prefetcher.at(start, 4 * (1 + count), may_read)) + 1,
             count);
          if (row->number == INDIRECT_BUFFER && indirect_buffer::chain.of(body[2])) {
             address = address_at(body, 0);
@@ -62,7 +65,10 @@ void command_processor::run(uint64_t address, uint32_t words, unsigned depth)
                fail("buffers nest only two deep");
             run(address_at(body, 0), indirect_buffer::size.of(body[2]), depth + 1);
          } else if (!header::predicate.of(first) || condition.value_or(true)) {
+            ordering.checker.begin_packet(row->number == DISPATCH_DIRECT ||
+                                          row->number == DISPATCH_INDIRECT);
             execute(row->number, body);
+            ordering.after_packet(row->number, body);
          }
       } catch (const fault &error) {
          fail("{}, in packet {} at {:#x}", error.what(), row->name, start);
@@ -107,7 +113,8 @@ void command_processor::execute(opcode opcode, packet body)
       return run_dispatch(registers, memory, {body[0], body[1], body[2]}, body[3]);
    case DISPATCH_INDIRECT:
       return run_dispatch(registers, memory,
-                          memory.read<std::array<uint32_t, 3>>(indirect_base + body[0]), body[1]);
+                          prefetcher.read<std::array<uint32_t, 3>>(indirect_base + body[0]),
+                          body[1]);
    default: return execute_draw(opcode, body);
    }
 }
@@ -147,14 +154,14 @@ void command_processor::draw_indirect(packet body, bool is_indexed)
    const bool is_multiple = body.size() > 4;
    uint32_t count = is_multiple ? body[4] : 1;
    if (is_multiple && count_indirect_enable.of(body[3]))
-      count = std::min(count, memory.read<uint32_t>(address_at(body, 5)));
+      count = std::min(count, prefetcher.read<uint32_t>(address_at(body, 5)));
    const uint32_t index_type = is_indexed ? registers[VGT_INDEX_TYPE] : 0;
    for (uint32_t index = 0; index < count; index++) {
       uint32_t given[5];
       const uint64_t address =
          indirect_base + body[0] + (is_multiple ? uint64_t(index) * body[7] : 0);
       for (uint32_t i = 0; i < 4U + is_indexed; i++)
-         given[i] = memory.read<uint32_t>(address + 4 * i);
+         given[i] = prefetcher.read<uint32_t>(address + 4 * i);
       set_registers(shader_space, body[1], {&given[2 + is_indexed], 1});
       set_registers(shader_space, body[2], {&given[3 + is_indexed], 1});
       if (is_multiple && draw_index_enable.of(body[3]))
@@ -181,7 +188,7 @@ void command_processor::set_registers(register_space space, uint32_t offset, pac
 void command_processor::load_registers(register_space space, packet body)
 {
    const uint32_t count = body[3] % (1 << 14);
-   const std::byte *values = memory.at(address_at(body, 0), 4 * count, may_read);
+   const std::byte *values = prefetcher.at(address_at(body, 0), 4 * count, may_read);
    set_registers(space, body[2], {reinterpret_cast<const uint32_t *>(values), count});
 }
 
@@ -195,8 +202,8 @@ void command_processor::set_predicate(packet body)
    if (kind == clear)
       return;
    const uint64_t address = address_at(body, 1);
-   const bool is_set =
-      kind == boolean32 ? memory.read<uint32_t>(address) != 0 : memory.read<uint64_t>(address) != 0;
+   const bool is_set = kind == boolean32 ? prefetcher.read<uint32_t>(address) != 0
+                                         : prefetcher.read<uint64_t>(address) != 0;
    condition = is_set == (draw_if_visible.of(body[0]) != 0);
 }
 
@@ -240,9 +247,10 @@ void command_processor::transfer(packet body)
    // With no destination it only prefetches.
    if (bytes == 0 || to == nowhere)
       return;
-   std::byte *destination = memory.at(address_at(body, 3), bytes, may_write);
+   const memory_port engine = memory.as(client::dma_engine);
+   std::byte *destination = engine.at(address_at(body, 3), bytes, may_write);
    if (from != given_word) {
-      std::memmove(destination, memory.at(address_at(body, 1), bytes, may_read), bytes);
+      std::memmove(destination, engine.at(address_at(body, 1), bytes, may_read), bytes);
       return;
    }
    if ((body[3] | bytes) % 4 != 0)
@@ -255,8 +263,8 @@ void command_processor::wait_for_memory(packet body) const
    using namespace wait_reg_mem;
    if (!in_memory.of(body[0]))
       fail("waiting for a register is not simulated");
-   const auto *word =
-      reinterpret_cast<const volatile uint32_t *>(memory.at(address_at(body, 1), 4, may_read));
+   const auto *word = reinterpret_cast<const volatile uint32_t *>(
+      memory.as(client::unchecked).at(address_at(body, 1), 4, may_read));
    const auto is_met = [&] {
       const uint32_t value = *word & body[4], reference = body[3];
       const bool outcomes[] = {true,
@@ -284,18 +292,20 @@ void command_processor::write_event(packet body)
       fail("event {} is not simulated", event::type.of(body[0]));
    // Each backend counts its own pixels, so a driver must add them all.
    for (uint32_t backend = 0; backend < render_backends; backend++)
-      memory.write(address_at(body, 1) + backend * event::zpass_stride,
-                   event::zpass_valid | (samples_passed + backend) / render_backends);
+      memory.as(client::unchecked)
+         .write(address_at(body, 1) + backend * event::zpass_stride,
+                event::zpass_valid | (samples_passed + backend) / render_backends);
 }
 
 void command_processor::release_memory(packet body)
 {
    using namespace release_mem;
+   const memory_port late = memory.as(client::unchecked);
    switch (data_sel.of(body[1])) {
    case no_data: return;
-   case data32: return memory.write(address_at(body, 2), body[4]);
-   case data64: return memory.write(address_at(body, 2), address_at(body, 4));
-   case timestamp: return memory.write(address_at(body, 2), clock_ticks());
+   case data32: return late.write(address_at(body, 2), body[4]);
+   case data64: return late.write(address_at(body, 2), address_at(body, 4));
+   case timestamp: return late.write(address_at(body, 2), clock_ticks());
    default: fail("data {} is not simulated", data_sel.of(body[1]));
    }
 }

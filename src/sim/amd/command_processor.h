@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/amd/synchronization.h"
 #include "sim/amd/work.h"
 
 namespace tepui::sim::navi {
@@ -8,10 +9,7 @@ namespace tepui::sim::navi {
 class command_processor {
 public:
    /// The count of samples passed outlasts submissions.
-   command_processor(const address_space &memory, uint64_t &samples_passed)
-      : memory(memory), samples_passed(samples_passed)
-   {
-   }
+   command_processor(const address_space &space, uint64_t &samples_passed);
 
    /// A fault says which packet it was.
    void run(uint64_t address, uint32_t words, unsigned depth = 0);
@@ -33,7 +31,9 @@ private:
    void draw_indirect(packet body, bool is_indexed);
    void draw(const draw_call &call, uint32_t initiator);
 
-   const address_space &memory;
+   synchronization ordering;
+   memory_port memory;
+   memory_port prefetcher;
    uint64_t &samples_passed;
    register_file registers;
    /// Whether predicated packets run.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sim/amd/hazards.h"
 #include "sim/amd/instruction.h"
-#include "sim/drm/address_space.h"
 
 #include <vector>
 
@@ -17,7 +17,7 @@ struct instruction {
 /// reached, and is kept for later work as long as the memory there stays the same.
 class shader_code {
 public:
-   shader_code(const address_space &memory, uint64_t start, uint32_t wave_size)
+   shader_code(const memory_port &memory, uint64_t start, uint32_t wave_size)
       : start(start), memory(memory), wave_size(wave_size)
    {
    }
@@ -33,7 +33,7 @@ public:
 private:
    const instruction &fetch(uint64_t address);
 
-   const address_space &memory;
+   memory_port memory;
    uint32_t wave_size;
    std::vector<const instruction *> reached;
 };

@@ -65,7 +65,7 @@ void run_workgroup(shader_stage_setup &stage, uint32_t rsrc2, const triple &id, 
 
 } // namespace
 
-void run_dispatch(const register_file &registers, const address_space &memory, triple end,
+void run_dispatch(const register_file &registers, const memory_port &memory, triple end,
                   uint32_t initiator)
 {
    using namespace pm4::dispatch_initiator;

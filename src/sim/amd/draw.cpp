@@ -123,7 +123,7 @@ gallium::viewport_state read_viewports(const register_file &registers, VkRect2D 
 
 class drawing {
 public:
-   drawing(const register_file &registers, const address_space &memory)
+   drawing(const register_file &registers, const memory_port &memory)
       : registers(registers), memory(memory), topology(topology_of(registers)),
         stage(set_up_stage(stage_kind::vertex, registers, memory,
                            vgt_shader_stages_en::vs_w32_en.of(registers[VGT_SHADER_STAGES_EN]))),
@@ -365,7 +365,7 @@ private:
    }
 
    const register_file &registers;
-   const address_space &memory;
+   memory_port memory;
    const topology_row &topology;
    shader_stage_setup stage;
    uint32_t outputs;
@@ -392,8 +392,7 @@ uint32_t index_bytes(uint32_t index_type)
    return type == vgt_index_type::bits8 ? 1 : type == vgt_index_type::bits16 ? 2 : 4;
 }
 
-uint64_t run_draw(const register_file &registers, const address_space &memory,
-                  const draw_call &call)
+uint64_t run_draw(const register_file &registers, const memory_port &memory, const draw_call &call)
 {
    using namespace vgt_shader_stages_en;
    if (registers[VGT_SHADER_STAGES_EN] & (other_stages(~0U) | primgen_en(1)))

@@ -24,6 +24,7 @@ struct image_operands {
    uint32_t resource;
    uint32_t sampler;
    bool is_unnormalized;
+   bool is_coherent;
 
    uint32_t axes() const
    {
@@ -80,9 +81,9 @@ void load_texels(wave &running, const image_operands &given, bool has_level)
    lane_texels texels{};
    for_each_lane(view ? running.exec() : 0, [&](uint32_t lane) {
       const std::optional<texel_place> place = find_texel({running, given, lane}, *view, has_level);
-      texels[lane] =
-         select_channels(place ? view->image.read(running.memory, *place) : texel_value{},
-                         view->selections, is_integer);
+      texels[lane] = select_channels(
+         place ? view->image.read(running.port(given.is_coherent), *place) : texel_value{},
+         view->selections, is_integer);
    });
    given.data.deliver(running, texels, is_integer);
 }
@@ -97,7 +98,7 @@ void store_texels(wave &running, const image_operands &given, bool has_level)
       if (const auto place = find_texel({running, given, lane}, *view, has_level))
          pack_texel(format,
                     place_channels(given.data.read(running, lane, format), view->selections),
-                    view->image.locate(running.memory, *place, may_write));
+                    view->image.locate(running.port(given.is_coherent), *place, may_write));
    });
 }
 
@@ -194,7 +195,8 @@ struct sampling_instruction {
       lane_texels texels{};
       for (uint32_t first = 0; view && first < running.size; first += 4) {
          const lane_mask active = running.exec() >> first & 0xf;
-         const texture_sampler sampler(running.memory, *view, words, running.stage.border_colors);
+         const texture_sampler sampler(running.port(given.is_coherent), *view, words,
+                                       running.stage.border_colors);
          sample_request quad[4];
          const bool uses_quad = active && lod == lod_source::quad;
          for_each_lane(uses_quad ? 0xf : active,
@@ -241,7 +243,8 @@ executor decode_image_atomic(std::string_view name, const image_operands &given,
                           fail("an atomic of {} bytes is on texels of another size", bytes);
                        const std::optional<texel_place> place =
                           view ? find_texel({running, given, lane}, *view, false) : std::nullopt;
-                       return place ? view->image.locate(running.memory, *place, may_write)
+                       return place ? view->image.locate(running.port(given.is_coherent), *place,
+                                                         may_write)
                                     : nullptr;
                     });
    };
@@ -257,7 +260,8 @@ executor decode_image(const encoded_instruction &encoded)
                         {encoded[mimg::vdata], encoded[mimg::dmask], encoded[mimg::d16] != 0},
                         4 * encoded[mimg::srsrc],
                         4 * encoded[mimg::ssamp],
-                        encoded[mimg::unorm] != 0};
+                        encoded[mimg::unorm] != 0,
+                        encoded[mimg::glc] || encoded.name.starts_with("image_atomic")};
    for (uint32_t i = 1; i < given.addresses.size(); i++) {
       const bool is_listed = i <= 4 * encoded[mimg::extra_words];
       given.addresses[i] = is_listed ? encoded.words[2 + (i - 1) / 4] >> (i - 1) % 4 * 8 & 0xff

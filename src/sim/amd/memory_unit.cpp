@@ -57,8 +57,10 @@ struct scalar_load {
          start += running.scalar_pair(base) & ~uint64_t(3);
       }
       for (uint32_t i = 0; i < count; i++) {
-         running.set_scalar(destination + i,
-                            4 * i < readable ? running.memory.read<uint32_t>(start + 4 * i) : 0);
+         running.set_scalar(
+            destination + i,
+            4 * i < readable ? running.memory.as(client::scalar_cache).read<uint32_t>(start + 4 * i)
+                             : 0);
          running.in_flight.loading_scalars[destination + i] = destination + i != operand::null;
       }
    }
@@ -79,13 +81,16 @@ struct buffer_operands {
    uint32_t address;
    uint32_t resource;
    uint32_t scalar_offset;
+   bool is_coherent;
 };
 
 class buffer_access {
 public:
    buffer_access(const wave &running, const buffer_operands &given, permission use)
-      : resource(running, given.resource), memory(running.memory), use(use),
-        scalar_offset(uint32_t(running.scalar_operand(given.scalar_offset, 32)))
+      : resource(running, given.resource),
+        memory(resource[buffer_descriptor::add_tid_enable] ? running.memory.as(client::unchecked)
+                                                           : running.port(given.is_coherent)),
+        use(use), scalar_offset(uint32_t(running.scalar_operand(given.scalar_offset, 32)))
    {
       using namespace buffer_descriptor;
       if (given.has_indices)
@@ -130,7 +135,7 @@ public:
    const buffer_resource resource;
 
 private:
-   const address_space &memory;
+   memory_port memory;
    permission use;
    uint32_t scalar_offset;
    lane_words indices{};
@@ -211,6 +216,7 @@ struct flat_operands {
    int64_t offset;
    uint32_t vector_address;
    uint32_t scalar_address;
+   bool is_coherent;
 };
 
 auto locate_global(const wave &running, const flat_operands &given, permission use)
@@ -221,7 +227,7 @@ auto locate_global(const wave &running, const flat_operands &given, permission u
    const lane_words *high = has_base ? nullptr : &running.vector(given.vector_address + 1);
    return [=, &running](uint32_t lane, uint32_t further, uint32_t bytes) {
       const uint64_t own = (*low)[lane] | (high ? uint64_t((*high)[lane]) << 32 : 0);
-      return running.memory.at(base + own + further, bytes, use);
+      return running.port(given.is_coherent).at(base + own + further, bytes, use);
    };
 }
 
@@ -240,8 +246,9 @@ auto locate_scratch(const wave &running, const flat_operands &given, permission 
       if (offset + bytes > running.scratch_bytes_per_lane())
          fail("scratch offset {} is beyond the {} bytes that each lane has", offset,
               running.scratch_bytes_per_lane());
-      return running.memory.at(
-         *running.flat_scratch + (offset / 4 * running.size + lane) * 4 + offset % 4, bytes, use);
+      return running.memory.as(client::unchecked)
+         .at(*running.flat_scratch + (offset / 4 * running.size + lane) * 4 + offset % 4, bytes,
+             use);
    };
 }
 
@@ -278,9 +285,13 @@ executor decode_buffer(const encoded_instruction &encoded)
       return [](wave &) {};
    if (encoded[mubuf::tfe] || (!is_typed && encoded[mubuf::lds]))
       return {};
-   const buffer_operands operands{encoded[mubuf::offset],     encoded[mubuf::offen] != 0,
-                                  encoded[mubuf::idxen] != 0, encoded[mubuf::vaddr],
-                                  4 * encoded[mubuf::srsrc],  encoded[mubuf::soffset]};
+   const buffer_operands operands{encoded[mubuf::offset],
+                                  encoded[mubuf::offen] != 0,
+                                  encoded[mubuf::idxen] != 0,
+                                  encoded[mubuf::vaddr],
+                                  4 * encoded[mubuf::srsrc],
+                                  encoded[mubuf::soffset],
+                                  encoded[mubuf::glc] || name.starts_with("atomic")};
    const uint32_t data = encoded[mubuf::vdata];
    const bool is_store = take(name, "store_format_");
    if (is_store || take(name, "load_format_")) {
@@ -300,7 +311,8 @@ executor decode_buffer(const encoded_instruction &encoded)
 executor decode_flat(const encoded_instruction &encoded)
 {
    const flat_operands operands{sign_extend(encoded[flat::offset], flat::offset.bits.count),
-                                encoded[flat::vaddr], encoded[flat::saddr]};
+                                encoded[flat::vaddr], encoded[flat::saddr],
+                                encoded[flat::glc] || encoded.name.starts_with("global_atomic")};
    std::string_view name = encoded.name;
    const auto decode_with = [&](auto locate) {
       return decode_unformatted(

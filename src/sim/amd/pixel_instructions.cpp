@@ -59,6 +59,8 @@ struct interpolation {
    }
 };
 
+constexpr uint32_t undefined_register = 128;
+
 struct export_instruction {
    uint32_t target;
    uint32_t channels;
@@ -86,6 +88,10 @@ struct export_instruction {
          if (!(is_compressed ? channels >> 2 * i & 3 : channels >> i & 1))
             continue;
          const uint32_t source = sources >> 8 * i & 0xff;
+         // ACO exports v128 for a value that is undefined, whether the shader has that register or
+         // not.
+         if (source == undefined_register && !running.has_vector(source))
+            continue;
          const lane_words &values = running.vector(source);
          for_each_lane(running.exec(),
                        [&](uint32_t lane) { found->values[i][lane] = values[lane]; });

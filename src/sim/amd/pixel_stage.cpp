@@ -54,7 +54,7 @@ void check_sample_positions(const register_file &registers)
 
 } // namespace
 
-pixel_stage::pixel_stage(const register_file &registers, const address_space &memory,
+pixel_stage::pixel_stage(const register_file &registers, const memory_port &memory,
                          uint32_t parameters)
    : samples(1 << pa_sc_aa_config::msaa_num_samples.of(registers[PA_SC_AA_CONFIG])),
      registers(registers),

@@ -21,7 +21,7 @@ struct vertex_record {
 /// pixel shader, and tests and blends what that exports.
 class pixel_stage final : attribute_source {
 public:
-   pixel_stage(const register_file &registers, const address_space &memory, uint32_t parameters);
+   pixel_stage(const register_file &registers, const memory_port &memory, uint32_t parameters);
 
    /// The primitive and its vertices must last until flush().
    void cover(const raster::primitive &drawn);

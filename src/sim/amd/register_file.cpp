@@ -57,7 +57,7 @@ uint32_t register_file::operator[](uint32_t address) const
 }
 
 shader_stage_setup set_up_stage(stage_kind kind, const register_file &registers,
-                                const address_space &memory, bool is_wave32)
+                                const memory_port &memory, bool is_wave32)
 {
    const stage_registers &stage = stages[size_t(kind)];
    const bool is_compute = kind == stage_kind::compute;
@@ -69,16 +69,17 @@ shader_stage_setup set_up_stage(stage_kind kind, const register_file &registers,
    const bool has_scratch = pgm_rsrc2::scratch_en.of(rsrc2);
    const uint64_t borders = registers.unchecked(stage.border_colors) |
                             uint64_t(registers.unchecked(stage.border_colors + 4) & 0xff) << 32;
-   shader_stage_setup setup{
-      .name = stage.name,
-      .memory = memory,
-      .code = {memory, registers.address(stage.program, stage.program + 4), wave_size},
-      .wave_size = wave_size,
-      .rsrc1 = registers[stage.rsrc1],
-      .shared_vector_registers = is_wave32 ? 0 : 8 * shared_groups,
-      .has_scratch = has_scratch,
-      .tmpring_size = has_scratch ? registers[stage.tmpring_size] : 0,
-      .border_colors = borders << 8};
+   shader_stage_setup setup{.name = stage.name,
+                            .memory = memory.as(client::vector_cache),
+                            .code = {memory.as(client::instruction_cache),
+                                     registers.address(stage.program, stage.program + 4),
+                                     wave_size},
+                            .wave_size = wave_size,
+                            .rsrc1 = registers[stage.rsrc1],
+                            .shared_vector_registers = is_wave32 ? 0 : 8 * shared_groups,
+                            .has_scratch = has_scratch,
+                            .tmpring_size = has_scratch ? registers[stage.tmpring_size] : 0,
+                            .border_colors = borders << 8};
 
    const uint32_t count = pgm_rsrc2::user_sgpr.of(rsrc2) +
                           (is_compute ? 0 : 32 * pgm_rsrc2::graphics_user_sgpr_msb.of(rsrc2));

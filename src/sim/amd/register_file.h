@@ -33,6 +33,6 @@ private:
 enum class stage_kind : uint8_t { compute, vertex, pixel };
 
 shader_stage_setup set_up_stage(stage_kind kind, const register_file &registers,
-                                const address_space &memory, bool is_wave32);
+                                const memory_port &memory, bool is_wave32);
 
 } // namespace tepui::sim::navi

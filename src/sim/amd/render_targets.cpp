@@ -86,9 +86,9 @@ uint8_t apply_rop3(uint32_t table, uint8_t source, uint8_t stored)
 
 } // namespace
 
-depth_block::depth_block(const register_file &registers, const address_space &memory)
-   : registers(registers), memory(memory), control(registers[DB_DEPTH_CONTROL]),
-     view(registers[DB_DEPTH_VIEW])
+depth_block::depth_block(const register_file &registers, const memory_port &memory)
+   : registers(registers), memory(memory.as(client::depth_block)),
+     control(registers[DB_DEPTH_CONTROL]), view(registers[DB_DEPTH_VIEW])
 {
    using namespace db_z_info;
    const uint32_t info = registers[DB_Z_INFO], size = registers[DB_DEPTH_SIZE_XY];
@@ -153,16 +153,18 @@ bool depth_block::test(texel_place place, float depth, bool is_front_facing,
       const uint32_t values = registers[is_back ? DB_STENCILREFMASK_BF : DB_STENCILREFMASK];
       const uint32_t operations = (is_back ? back : front).of(registers[DB_STENCIL_CONTROL]);
       const uint8_t reference = exported_stencil.value_or(testval.of(values));
-      auto &stored = *reinterpret_cast<uint8_t *>(stencils->locate(memory, place, may_write));
+      const uint8_t stored = uint8_t(*stencils->locate(memory, place, may_read));
       passes_stencil = passes((is_back ? stencilfunc_bf : stencilfunc).of(control),
                               reference & mask.of(values), stored & mask.of(values));
       const bit_field chosen = !passes_stencil ? stencilfail
                                : passes_depth  ? stencilzpass
                                                : stencilzfail;
       const uint8_t changed = stencil_read_only.of(view) ? 0 : writemask.of(values);
-      stored =
-         (stored & ~changed) |
-         (apply_stencil(chosen.of(operations), stored, reference, opval.of(values)) & changed);
+      const uint8_t updated =
+         apply_stencil(chosen.of(operations), stored, reference, opval.of(values));
+      if ((updated ^ stored) & changed)
+         *stencils->locate(memory, place, may_write) =
+            std::byte((stored & ~changed) | (updated & changed));
    }
    if (!passes_depth || !passes_stencil)
       return false;
@@ -171,9 +173,9 @@ bool depth_block::test(texel_place place, float depth, bool is_front_facing,
    return true;
 }
 
-color_target::color_target(const register_file &registers, const address_space &memory,
+color_target::color_target(const register_file &registers, const memory_port &memory,
                            uint32_t index)
-   : memory(memory)
+   : memory(memory.as(client::color_block))
 {
    using namespace cb_color_info;
    const uint32_t own = index * color_target_stride, packed = 4 * index;

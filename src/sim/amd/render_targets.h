@@ -8,7 +8,7 @@ namespace tepui::sim::navi {
 /// The depth block: the depth, stencil and bounds tests, and their writes.
 class depth_block {
 public:
-   depth_block(const register_file &registers, const address_space &memory);
+   depth_block(const register_file &registers, const memory_port &memory);
 
    /// Takes the layer for `place.slice`. Returns whether the sample passes.
    bool test(texel_place place, float depth, bool is_front_facing,
@@ -16,7 +16,7 @@ public:
 
 private:
    const register_file &registers;
-   const address_space &memory;
+   memory_port memory;
    std::optional<surface> depths;
    std::optional<surface> stencils;
    uint32_t control;
@@ -26,7 +26,7 @@ private:
 /// The colour block: blending, logic operations and masked writes, for one target.
 class color_target {
 public:
-   color_target(const register_file &registers, const address_space &memory, uint32_t index);
+   color_target(const register_file &registers, const memory_port &memory, uint32_t index);
 
    bool is_written() const { return image.format && channel_mask != 0; }
    /// Takes the layer for `place.slice`.
@@ -35,7 +35,7 @@ public:
 private:
    texel_value blend(texel_value source, texel_value second, const texel_value &stored) const;
 
-   const address_space &memory;
+   memory_port memory;
    surface image;
    uint32_t view = 0;
    /// Which component each stored channel is.

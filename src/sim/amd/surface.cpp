@@ -40,7 +40,7 @@ surface::surface(const surface_description &description) : surface_description(d
    }
 }
 
-std::byte *surface::locate(const address_space &memory, const texel_place &place,
+std::byte *surface::locate(const memory_port &memory, const texel_place &place,
                            permission use) const
 {
    if (place.level >= levels)
@@ -53,7 +53,7 @@ std::byte *surface::locate(const address_space &memory, const texel_place &place
                     format->bytes, use);
 }
 
-texel_value surface::read(const address_space &memory, const texel_place &place) const
+texel_value surface::read(const memory_port &memory, const texel_place &place) const
 {
    const std::byte *stored = locate(memory, place, may_read);
    if (!format->is_compressed())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/formats/texels.h"
-#include "sim/drm/address_space.h"
+#include "sim/amd/hazards.h"
 
 namespace tepui::sim::navi {
 
@@ -36,8 +36,8 @@ public:
    uint32_t width_at(uint32_t level) const { return std::max(width >> level, 1U); }
    uint32_t height_at(uint32_t level) const { return std::max(height >> level, 1U); }
    /// Of the texel, or of its block.
-   std::byte *locate(const address_space &memory, const texel_place &place, permission use) const;
-   texel_value read(const address_space &memory, const texel_place &place) const;
+   std::byte *locate(const memory_port &memory, const texel_place &place, permission use) const;
+   texel_value read(const memory_port &memory, const texel_place &place) const;
 
 private:
    struct level_steps {

@@ -116,7 +116,7 @@ std::optional<texel_place> texture::find(texel_place place) const
    return place;
 }
 
-texture_sampler::texture_sampler(const address_space &memory, const texture &view,
+texture_sampler::texture_sampler(const memory_port &memory, const texture &view,
                                  const std::array<uint32_t, 4> &words, uint64_t border_colors)
    : memory(memory), view(view), words(words), border_colors(border_colors),
      axes(view.kind == image_kind::volume                                        ? 3

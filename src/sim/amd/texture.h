@@ -46,7 +46,7 @@ struct sample_request {
 /// Filters as Vulkan describes, with weights of eight bits. Anisotropy is ignored.
 class texture_sampler {
 public:
-   texture_sampler(const address_space &memory, const texture &view,
+   texture_sampler(const memory_port &memory, const texture &view,
                    const std::array<uint32_t, 4> &words, uint64_t border_colors);
 
    texel_value sample(const sample_request &request) const;
@@ -76,7 +76,7 @@ private:
    /// Adds a value with its weight, or takes the least or greatest, as the sampler asks.
    void accumulate(std::optional<texel_value> &total, const texel_value &value, float weight) const;
 
-   const address_space &memory;
+   memory_port memory;
    const texture &view;
    std::array<uint32_t, 4> words;
    uint64_t border_colors;

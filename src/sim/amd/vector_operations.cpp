@@ -332,7 +332,11 @@ const vector_operation *find_comparison(std::string_view type)
 
 double half_value(uint64_t bits)
 {
-   return to_double(bits & 0xffff, base_type::float16);
+   // Every colour that is exported comes through here.
+   const uint32_t exponent = bits >> 10 & 0x1f, sign = uint32_t(bits >> 15 & 1) << 31;
+   if (exponent != 0 && exponent != 0x1f)
+      return std::bit_cast<float>(sign | ((uint32_t(bits & 0x7fff) << 13) + ((127 - 15) << 23)));
+   return bits & 0x7fff ? to_double(bits & 0xffff, base_type::float16) : std::bit_cast<float>(sign);
 }
 
 uint16_t half_bits(double value)

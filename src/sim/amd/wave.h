@@ -25,7 +25,7 @@ void for_each_lane(lane_mask lanes, Visit visit)
 /// What the registers say of one stage, for the length of a draw or dispatch.
 struct shader_stage_setup {
    const char *name;
-   const address_space &memory;
+   memory_port memory;
    shader_code code;
    uint32_t wave_size;
    uint32_t rsrc1;
@@ -101,6 +101,7 @@ public:
       return (scalars[operand::exec] | uint64_t(scalars[operand::exec + 1]) << 32) & low_bits(size);
    }
 
+   bool has_vector(uint32_t index) const { return index < vectors.size(); }
    const lane_words &vector(uint32_t index, lane_mask lanes) const;
    const lane_words &vector(uint32_t index) const { return vector(index, exec()); }
    /// Only the bits of `written` change. A load may follow one of its own kind into a register.
@@ -110,11 +111,15 @@ public:
    void deliver(busy_with kind, uint32_t first, std::span<const lane_words> values,
                 uint32_t written = ~0U);
 
+   memory_port port(bool is_coherent) const
+   {
+      return is_coherent ? memory.as(client::coherent_shader) : memory;
+   }
    bool keeps_denormals(unsigned bits, bool of_results) const;
    uint32_t scratch_bytes_per_lane() const;
 
    shader_stage_setup &stage;
-   const address_space &memory;
+   memory_port memory;
    const uint32_t size;
    uint64_t program_counter;
    uint64_t executed = 0;

@@ -6,7 +6,7 @@
 namespace tepui::sim::navi {
 
 /// `end` is past the last workgroup, or invocation if the initiator says so.
-void run_dispatch(const register_file &registers, const address_space &memory,
+void run_dispatch(const register_file &registers, const memory_port &memory,
                   std::array<uint32_t, 3> end, uint32_t initiator);
 
 struct draw_call {
@@ -22,7 +22,6 @@ struct draw_call {
 uint32_t index_bytes(uint32_t index_type);
 
 /// Returns how many samples passed the depth and stencil tests.
-uint64_t run_draw(const register_file &registers, const address_space &memory,
-                  const draw_call &call);
+uint64_t run_draw(const register_file &registers, const memory_port &memory, const draw_call &call);
 
 } // namespace tepui::sim::navi

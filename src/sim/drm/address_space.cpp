@@ -31,13 +31,6 @@ void address_space::unmap_buffer(uint32_t handle)
    recent = {};
 }
 
-uint64_t address_space::bytes_from(uint64_t address, permission use) const
-{
-   address &= address_mask;
-   const mapping &found = find(address, 1, use);
-   return found.address + found.size - address;
-}
-
 const address_space::mapping &address_space::find(uint64_t address, uint64_t bytes,
                                                   permission use) const
 {

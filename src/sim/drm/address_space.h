@@ -39,23 +39,6 @@ public:
       return guess.data + (address - guess.address);
    }
 
-   /// How many can be reached from an address that is mapped.
-   uint64_t bytes_from(uint64_t address, permission use) const;
-
-   template <typename Value>
-   Value read(uint64_t address) const
-   {
-      Value value;
-      std::memcpy(&value, at(address, sizeof(value), may_read), sizeof(value));
-      return value;
-   }
-
-   template <typename Value>
-   void write(uint64_t address, const Value &value) const
-   {
-      std::memcpy(at(address, sizeof(value), may_write), &value, sizeof(value));
-   }
-
 private:
    const mapping &find(uint64_t address, uint64_t bytes, permission use) const;
 

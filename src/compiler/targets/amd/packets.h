@@ -2,6 +2,8 @@
 
 #include "compiler/targets/amd/registers.h"
 
+#include <span>
+
 /// The PM4 packets that the command processor reads.
 namespace tepui::amd::pm4 {
 
@@ -54,6 +56,12 @@ constexpr uint32_t packet_type = 3;
 /// A NOP with nothing after it.
 constexpr uint32_t padding = 0xffff1000;
 } // namespace header
+
+/// An address takes two words, the low one first.
+constexpr uint64_t address_at(std::span<const uint32_t> body, size_t index)
+{
+   return body[index] | uint64_t(body[index + 1]) << 32;
+}
 
 /// Each kind of SET packet reaches one range of registers, by their distance in words.
 struct register_space {
@@ -127,6 +135,10 @@ enum kind : uint8_t {
    zpass_done = 21,
    vgt_flush = 36,
    bottom_of_pipe_ts = 40,
+   flush_and_inv_db_data_ts = 43,
+   flush_and_inv_cb_data_ts = 45,
+   cs_done = 47,
+   ps_done = 48,
 };
 constexpr uint32_t zpass_index = 1, partial_flush_index = 4, end_of_pipe_index = 5;
 /// ZPASS_DONE writes a counter for each render backend this far apart, with its top bit set.
@@ -135,7 +147,7 @@ constexpr uint64_t zpass_valid = uint64_t(1) << 63;
 } // namespace event
 
 namespace release_mem {
-constexpr bit_field gl2_wb{21};
+constexpr bit_field glv_inv{14}, gl1_inv{15}, gl2_wb{21};
 constexpr bit_field int_sel{24, 3}, data_sel{29, 3};
 constexpr uint32_t after_write_confirm = 3;
 enum data : uint8_t { no_data, data32, data64, timestamp };
