@@ -2,10 +2,10 @@
 """Checks tepuic on a checkout of SaschaWillems/Vulkan, with other tools as the judges.
 
 Checks:
-  isa        the listed pipelines compile for gfx1030, and llvm-objdump decodes every instruction
+  isa        the listed pipelines compile for the target, and llvm-objdump decodes every instruction
   glsl       every shader that glslc compiles gives valid SPIR-V with glslc's interface; -O too
   spirv      every vertex, fragment and compute module is read, and written back valid; -O too
-  spirv-isa  the listed pipelines compile for gfx1030 from glslang's, DXC's and Slang's SPIR-V
+  spirv-isa  the listed pipelines compile for the target from glslang's, DXC's and Slang's SPIR-V
 """
 
 import argparse
@@ -23,7 +23,6 @@ from pathlib import Path
 from spirv_interface import Module
 
 ROOT = Path(__file__).resolve().parent.parent
-TARGET = "gfx1030"
 STAGES = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall".split()
 LANGUAGES = ("glsl", "hlsl", "slang")
 VULKAN_BY_SPIRV_MINOR = ["1.0", "1.1", "1.1", "1.1", "1.1spv1.4", "1.2", "1.3"]
@@ -61,12 +60,12 @@ class Checker:
     def check_isa(self, files: list[Path], scratch: Path) -> None:
         if not all(file.exists() for file in files):
             raise LeftOut("not in the checkout")
-        run(self.tepuic, f"--target={TARGET}", "-O", "--link", *files, "-o", scratch)
+        run(self.tepuic, f"--target={self.target}", "-O", "--link", *files, "-o", scratch)
         objects = list(scratch.glob("*.o"))
         if len(objects) != len(files):
             raise Failure(f"{len(objects)} objects for {len(files)} shaders")
         for path in objects:
-            listing = run("llvm-objdump-19", "-d", f"--mcpu={TARGET}", path)
+            listing = run("llvm-objdump-19", "-d", f"--mcpu={self.target}", path)
             if undecoded := re.search(r".*(<unknown>|\.long|\.byte|[Ii]nvalid).*", listing):
                 raise Failure(f"{path.name} does not decode: {undecoded[0].strip()}")
             if "s_endpgm" not in listing:
@@ -133,6 +132,7 @@ def main() -> int:
     parser.add_argument("--tepuic", type=Path, default=ROOT / "build" / "tepuic")
     parser.add_argument("--match", default="", help="only files whose paths match this pattern")
     parser.add_argument("--every", type=int, default=1, help="only one case in so many")
+    parser.add_argument("--target", default="gfx1030", help="an AMD processor")
     arguments = parser.parse_args()
 
     shaders = arguments.samples.resolve() / "shaders"

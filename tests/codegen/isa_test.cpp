@@ -88,8 +88,12 @@ compile_result compile_case(const isa_case &one, std::string_view target = "gfx1
    compile_options options{.target = target,
                            .outputs = TEPUI_OUTPUT_ASSEMBLY | TEPUI_OUTPUT_ELF | TEPUI_OUTPUT_CODE,
                            .optimization = TEPUI_OPTIMIZE_SPEED};
-   for (const std::string &option : one.options)
-      apply_option(options.state, option);
+   for (const std::string &option : one.options) {
+      if (option.starts_with("gfx"))
+         options.target = option;
+      else
+         apply_option(options.state, option);
+   }
    const std::string name = "case." + one.stage;
    const compile_input inputs[] = {{name, one.source}};
    return compile(options, inputs);
@@ -131,6 +135,17 @@ TEST_P(isa, matches)
    EXPECT_EQ(unmet, "") << text;
 }
 
+TEST_P(isa, has_the_same_verdict_on_later_generations)
+{
+   const bool expects_error = GetParam().expectations.at(0)[0] == '!';
+   for (const char *target : {"gfx1100", "gfx1201"}) {
+      const compile_result result = compile_case(GetParam(), target);
+      ASSERT_EQ(result.status, expects_error ? TEPUI_ERROR_INPUT : TEPUI_SUCCESS)
+         << target << result.log;
+      EXPECT_TRUE(expects_error || !has_undecoded_words(result.shaders.at(0).assembly)) << target;
+   }
+}
+
 INSTANTIATE_TEST_SUITE_P(amd, isa, testing::ValuesIn(read_cases()),
                          [](const auto &one) { return one.param.name; });
 
@@ -163,8 +178,8 @@ TEST(amd_object, has_the_code_and_the_documented_note)
    EXPECT_STREQ(&note[sizeof(Elf64_Nhdr)], "Tepui");
    const auto words = record_at<std::array<uint32_t, 24>>(note, sizeof(Elf64_Nhdr) + 8);
    const uint32_t code_bytes = words[3];
-   EXPECT_EQ(words, (std::array<uint32_t, 24>{1, 0, 64, code_bytes, 0, 0, 0, 4, 1, 0, 0, 0,
-                                              5, 0, 2,  8,          0, 4, 9, 0, 5, 0, 5, 0}));
+   EXPECT_EQ(words, (std::array<uint32_t, 24>{1, 0, 64, code_bytes, 0, 0, 0,  4, 1, 0, 0, 0,
+                                              5, 0, 2,  9,          0, 4, 10, 0, 5, 0, 5, 0}));
    constexpr uint32_t s_endpgm = 0xbf810000;
    EXPECT_EQ(record_at<uint32_t>(shader.code, code_bytes - 4), s_endpgm);
    EXPECT_GE(shader.code.size(), code_bytes + 192);

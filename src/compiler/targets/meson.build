@@ -19,6 +19,7 @@ codegen_sources = files(
   'amd/memory_order.cpp',
   'amd/needless_passes.cpp',
   'amd/object_file.cpp',
+  'amd/primitive_shader.cpp',
   'amd/shader_usage.cpp',
   'amd/stage_target.cpp',
   'amd/subgroups.cpp',

@@ -1,5 +1,7 @@
 #include "compiler/targets/amd/stage_target.h"
 
+#include <bit>
+
 namespace tepui::amd {
 namespace {
 
@@ -26,8 +28,10 @@ public:
       }
       std::vector<llvm_parameter> registers(scalar_count(), {build.i32, true});
       // With bounds, multiplying these takes the fast 24-bit instructions.
-      for (uint32_t axis = 0; axis < local_axes; axis++)
-         registers.push_back({.type = build.i32, .bound = size(axis)});
+      for (uint32_t axis = 0; axis < (has_packed_ids() ? 1 : local_axes); axis++) {
+         const bool holds_several = has_packed_ids() && local_axes > 1;
+         registers.push_back({.type = build.i32, .bound = holds_several ? 0 : size(axis)});
+      }
       begin_function(amdgpu_cs, std::move(counts), registers);
 
       metadata.shared_bytes = shader.modes.shared_bytes;
@@ -44,13 +48,14 @@ public:
       case builtin_variable::num_workgroups:
          return user_register(user_data_kind::workgroup_count, component);
       case builtin_variable::workgroup_size: return build.word(size(component));
-      case builtin_variable::workgroup_id: return system_register(component);
-      case builtin_variable::local_invocation_id:
-         return size(component) > 1 ? system_register(scalar_count() + component) : build.word(0);
+      case builtin_variable::workgroup_id: return workgroup_id(component);
+      case builtin_variable::local_invocation_id: return local_id(component);
       case builtin_variable::num_subgroups:
          return build.word((invocations() + wave_size - 1) / wave_size);
       case builtin_variable::subgroup_id:
-         return field(system_register(scalar_count() - 1), tg_size::wave_id);
+         return is_at_least(architecture::rdna4)
+                   ? build.call("llvm.amdgcn.wave.id", build.i32, {})
+                   : field(system_register(scalar_count() - 1), tg_size::wave_id);
       default: return read_common_input(input, component);
       }
    }
@@ -62,9 +67,10 @@ public:
       const uint32_t unit = chip.hardware.shared_unit_bytes;
       metadata.registers = {
          {COMPUTE_PGM_RSRC1,
-          common_rsrc1(reported[COMPUTE_PGM_RSRC1]) | compute_wgp_mode(1) | compute_mem_ordered(1)},
+          common_rsrc1(reported[COMPUTE_PGM_RSRC1], compute_mem_ordered) | compute_wgp_mode(1)},
          {COMPUTE_PGM_RSRC2, common_rsrc2() | tgid_xyz_en(has_workgroup_id ? 0b111 : 0) |
-                                tg_size_en(has_wave_id) | tidig_comp_cnt(local_axes - 1) |
+                                tg_size_en(has_wave_id && !is_at_least(architecture::rdna4)) |
+                                tidig_comp_cnt(local_axes - 1) |
                                 lds_size((metadata.shared_bytes + unit - 1) / unit)},
          {COMPUTE_PGM_RSRC3, 0},
          {COMPUTE_NUM_THREAD_X, size(0)},
@@ -76,7 +82,31 @@ public:
 private:
    uint32_t size(uint32_t axis) const { return std::max(shader.modes.workgroup_size[axis], 1U); }
    uint32_t invocations() const { return size(0) * size(1) * size(2); }
-   unsigned scalar_count() const { return 3 * has_workgroup_id + has_wave_id; }
+   bool has_packed_ids() const { return is_at_least(architecture::rdna3); }
+
+   /// RDNA4 has these ids in its trap registers instead.
+   unsigned scalar_count() const
+   {
+      return is_at_least(architecture::rdna4) ? 0 : 3 * has_workgroup_id + has_wave_id;
+   }
+
+   llvm_value workgroup_id(uint32_t axis)
+   {
+      if (!is_at_least(architecture::rdna4))
+         return system_register(axis);
+      return build.call(fmt::format("llvm.amdgcn.workgroup.id.{}", "xyz"[axis]), build.i32, {});
+   }
+
+   llvm_value local_id(uint32_t axis)
+   {
+      constexpr unsigned bits_per_axis = 10;
+      if (size(axis) == 1)
+         return build.word(0);
+      if (!has_packed_ids() || local_axes == 1)
+         return system_register(scalar_count() + axis);
+      return build.field(system_register(scalar_count()), bits_per_axis * axis,
+                         std::bit_width(size(axis) - 1));
+   }
 
    void check_limits() const
    {

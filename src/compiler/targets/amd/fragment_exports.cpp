@@ -90,6 +90,25 @@ fragment_export convert_color(stage_target &target, components color, base_type 
    }
 }
 
+void interleave_sources(stage_target &target, fragment_export &first, fragment_export &second)
+{
+   constexpr uint8_t swap_neighbours = 0b10'11'00'01;
+   llvm_builder &build = target.build;
+   llvm_value is_odd =
+      build.convert(target.subgroup_input(builtin_variable::subgroup_invocation_id, 0), build.i1);
+   for (unsigned i = 0; i < first.values.size(); i++) {
+      if (!first.values[i] && !second.values[i])
+         continue;
+      const auto as_word = [&](llvm_value value) {
+         return value ? build.bitcast(value, build.i32) : build.word(0);
+      };
+      llvm_value color = as_word(first.values[i]);
+      llvm_value factor = as_word(second.values[i]);
+      first.values[i] = build.select(is_odd, target.permute_quad(factor, swap_neighbours), color);
+      second.values[i] = build.select(is_odd, factor, target.permute_quad(color, swap_neighbours));
+   }
+}
+
 fragment_export convert_depth(llvm_builder &build, llvm_value depth, llvm_value stencil,
                               llvm_value sample_mask)
 {

@@ -20,6 +20,10 @@ struct fragment_export {
 fragment_export convert_color(stage_target &target, components color, base_type base,
                               uint32_t format);
 
+/// From RDNA3 on, the two colours of dual-source blending come from a pair of lanes in each export:
+/// the first export has the even lane's, and the second the odd lane's.
+void interleave_sources(stage_target &target, fragment_export &first, fragment_export &second);
+
 /// Any of the three may be null.
 fragment_export convert_depth(llvm_builder &build, llvm_value depth, llvm_value stencil,
                               llvm_value sample_mask);

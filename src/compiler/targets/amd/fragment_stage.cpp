@@ -183,9 +183,17 @@ public:
          color_mask |= color.channel_mask() << 4 * index;
          exports.emplace_back(export_target::first_color + exported++, color);
       }
+      if (has_second_source && exported == 2 && is_at_least(architecture::rdna3)) {
+         const auto sources = std::span(exports).last<2>();
+         interleave_sources(*this, sources[0].second, sources[1].second);
+         for (uint32_t i = 0; i < 2; i++)
+            sources[i].first = export_target::first_dual_source + i;
+      }
       // The hardware learns of discarded pixels only from an export, which needs some format.
       if (exports.empty() && discards()) {
-         exports.emplace_back(export_target::nothing, fragment_export());
+         exports.emplace_back(is_at_least(architecture::rdna3) ? export_target::first_color
+                                                               : export_target::nothing,
+                              fragment_export());
          color_formats = uint32_t(export_format::r32);
       }
       for (const auto &entry : exports)
@@ -197,13 +205,15 @@ public:
    {
       using namespace spi_ps_in_control;
       using namespace spi_baryc_cntl;
+      const bool is_rdna4 = is_at_least(architecture::rdna4);
+      const size_t attributes = metadata.varyings.size();
       metadata.registers = {
          {SPI_SHADER_PGM_RSRC1_PS,
-          common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_PS]) | pgm_rsrc1::ps_mem_ordered(1)},
+          common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_PS], pgm_rsrc1::ps_mem_ordered)},
          {SPI_SHADER_PGM_RSRC2_PS, common_rsrc2()},
          {SPI_PS_INPUT_ENA, reported[SPI_PS_INPUT_ENA]},
          {SPI_PS_INPUT_ADDR, reported[SPI_PS_INPUT_ADDR]},
-         {SPI_PS_IN_CONTROL, num_interp(metadata.varyings.size()) | ps_w32_en(wave_size == 32)},
+         {SPI_PS_IN_CONTROL, num_interp(is_rdna4 ? 0 : attributes) | ps_w32_en(wave_size == 32)},
          {SPI_BARYC_CNTL, pos_float_location(metadata.runs_per_sample ? at_sample : at_center) |
                              front_face_all_bits(1)},
          {SPI_SHADER_Z_FORMAT, uint32_t(depth_format)},
@@ -211,6 +221,10 @@ public:
          {CB_SHADER_MASK, color_mask},
          {DB_SHADER_CONTROL, depth_control()},
       };
+      if (is_rdna4) {
+         metadata.registers.push_back(
+            {SPI_SHADER_GS_OUT_CONFIG_PS, spi_shader_gs_out_config_ps::num_interp(attributes)});
+      }
    }
 
 private:
@@ -260,10 +274,21 @@ private:
       llvm_value channel = build.word((input.qualifiers.component + component) % 4);
       llvm_value attribute = build.word(varying_slot(*varying_of(input, component)));
       llvm_value mask = system_register(primitive_mask);
+      llvm_type type = build.type_of(input.type->without_arrays()->base);
+      if (is_at_least(architecture::rdna3)) {
+         // The lanes of a quad get the first vertex's value, and how the others differ from it.
+         llvm_value spread =
+            build.call("llvm.amdgcn.lds.param.load", build.f32, {channel, attribute, mask});
+         if (weights.empty())
+            return build.bitcast(build.call("llvm.amdgcn.wqm", {permute_quad(spread, 0)}), type);
+         llvm_value partial =
+            build.call("llvm.amdgcn.interp.inreg.p10", {spread, weights[0], spread});
+         return build.call("llvm.amdgcn.interp.inreg.p2", {spread, weights[1], partial});
+      }
       if (weights.empty()) {
-         llvm_value value = build.call("llvm.amdgcn.interp.mov", build.f32,
-                                       {build.word(provoking_vertex), channel, attribute, mask});
-         return build.bitcast(value, build.type_of(input.type->without_arrays()->base));
+         return build.bitcast(build.call("llvm.amdgcn.interp.mov", build.f32,
+                                         {build.word(provoking_vertex), channel, attribute, mask}),
+                              type);
       }
       llvm_value partial =
          build.call("llvm.amdgcn.interp.p1", {weights[0], channel, attribute, mask});

@@ -68,7 +68,8 @@ code_traits prepare_code(llvm_builder &build, const shader_usage &usage, const g
    const uint32_t affordable =
       hardware.vector_registers * 32 / wave_size / hardware.waves_per_simd - spare_registers;
    const auto is_crowded = [&] { return estimate_register_pressure(build) > affordable; };
-   code_traits traits{.is_crowded = is_crowded()};
+   code_traits traits{.is_crowded = is_crowded(),
+                      .is_rdna2 = hardware.level == architecture::rdna2};
    if (traits.is_crowded) {
       reduce_register_pressure(build);
       traits.is_crowded = is_crowded();
@@ -106,8 +107,8 @@ code_statistics statistics_of(const stage_target &target, const reported_registe
 {
    const shader_metadata &metadata = target.metadata;
    // LLVM reports only the stage's own.
-   const uint32_t rsrc1 = reported[SPI_SHADER_PGM_RSRC1_VS] | reported[SPI_SHADER_PGM_RSRC1_PS] |
-                          reported[COMPUTE_PGM_RSRC1];
+   const uint32_t rsrc1 = reported[SPI_SHADER_PGM_RSRC1_VS] | reported[SPI_SHADER_PGM_RSRC1_GS] |
+                          reported[SPI_SHADER_PGM_RSRC1_PS] | reported[COMPUTE_PGM_RSRC1];
    const uint32_t vector_registers = (pgm_rsrc1::vgprs.of(rsrc1) + 1) * (256 / metadata.wave_size);
    return {
       .code_bytes = metadata.code_bytes,
@@ -127,11 +128,12 @@ generated_code package(stage_target &target, const linked_code &code, const code
    const reported_registers reported{code.reported_registers};
    metadata.code_bytes = code.instruction_bytes;
    metadata.scratch_bytes_per_wave =
-      tmpring_size::wavesize.of(reported[SPI_TMPRING_SIZE] | reported[COMPUTE_TMPRING_SIZE]) *
+      tmpring_size::widest_wavesize.of(reported[SPI_TMPRING_SIZE] |
+                                       reported[COMPUTE_TMPRING_SIZE]) *
       target.chip.hardware.scratch_unit_bytes;
    target.set_registers(reported);
 
-   generated_code result{.object = write_object(code, metadata),
+   generated_code result{.object = write_object(code, metadata, target.chip.hardware),
                          .code = code.bytes,
                          .statistics = statistics_of(target, reported)};
    if (request.wants_assembly || request.wants_statistics) {

@@ -5,8 +5,11 @@
 
 namespace tepui::amd {
 
+enum class architecture : uint8_t { rdna2, rdna3, rdna4 };
+
 /// What the processors of one generation share.
 struct generation {
+   architecture level;
    /// Of one SIMD, as 32 lanes wide.
    uint32_t vector_registers;
    /// What a wave of 32 is given at a time. A wave of 64 gets half as many, twice as wide.
@@ -27,6 +30,7 @@ struct generation {
 };
 
 constexpr generation rdna2 = {
+   .level = architecture::rdna2,
    .vector_registers = 1024,
    .vector_register_granule = 16,
    .waves_per_simd = 16,
@@ -42,6 +46,24 @@ constexpr generation rdna2 = {
    .prefetch_bytes = 3 * 64,
 };
 
+/// Its larger chips.
+constexpr generation rdna3 = [] {
+   generation changed = rdna2;
+   changed.level = architecture::rdna3;
+   changed.vector_registers = 1536;
+   changed.vector_register_granule = 24;
+   changed.scratch_unit_bytes = 256;
+   changed.scratch_units_per_wave = 32767;
+   changed.prefetch_bytes = 3 * 128;
+   return changed;
+}();
+
+constexpr generation rdna4 = [] {
+   generation changed = rdna3;
+   changed.level = architecture::rdna4;
+   return changed;
+}();
+
 struct processor {
    /// As LLVM has it, and with a null character after it.
    std::string_view name;
@@ -50,7 +72,8 @@ struct processor {
 
 inline constexpr processor processors[] = {
    {"gfx1030", rdna2}, {"gfx1031", rdna2}, {"gfx1032", rdna2}, {"gfx1033", rdna2},
-   {"gfx1034", rdna2}, {"gfx1035", rdna2}, {"gfx1036", rdna2},
+   {"gfx1034", rdna2}, {"gfx1035", rdna2}, {"gfx1036", rdna2}, {"gfx1100", rdna3},
+   {"gfx1101", rdna3}, {"gfx1200", rdna4}, {"gfx1201", rdna4},
 };
 
 /// With no operating system, LLVM reaches constant tables relative to the program counter.
@@ -72,6 +95,10 @@ constexpr unsigned constant = 4;
 namespace cache_policy {
 constexpr uint32_t globally_coherent = 1 << 0;
 constexpr uint32_t device_coherent = 1 << 2;
+constexpr uint32_t swizzled = 1 << 3;
+/// RDNA4 names how far an access must be seen, in place of the bits above.
+constexpr uint32_t rdna4_device_scope = 2 << 3;
+constexpr uint32_t rdna4_swizzled = 1 << 6;
 constexpr uint32_t is_volatile = 1U << 31;
 } // namespace cache_policy
 
@@ -80,6 +107,8 @@ constexpr uint32_t first_color = 0;
 constexpr uint32_t depth = 8;
 constexpr uint32_t nothing = 9;
 constexpr uint32_t first_position = 12;
+constexpr uint32_t primitive = 20;
+constexpr uint32_t first_dual_source = 21;
 constexpr uint32_t first_parameter = 32;
 } // namespace export_target
 

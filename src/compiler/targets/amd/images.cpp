@@ -77,7 +77,7 @@ public:
       resource_atomic where{"llvm.amdgcn.struct.buffer.atomic.", "", {}};
       if (!is_buffer(call))
          where = {"llvm.amdgcn.image.atomic.", dimension_suffix(call.shape, false), {}};
-      append_texel_address(where.address, address, 0);
+      append_texel_address(where.address, address, atomic_cache_policy(target));
       llvm_value before = loop.finish({emit_resource_atomic(target, where, operation)})[0];
       acquire(build, operation.order);
       return build.bitcast(before, build.type_of(base));
@@ -284,7 +284,7 @@ private:
          arguments.push_back(build.word(all_channels));
       append_texel_address(
          arguments, coordinates,
-         cache_policy_of(call.image.variable->qualifiers.access, verb == "store"));
+         cache_policy_of(target, call.image.variable->qualifiers.access, verb == "store"));
       const std::string name =
          is_buffer(call) ? fmt::format("llvm.amdgcn.struct.buffer.{}.format", verb)
                          : fmt::format("llvm.amdgcn.image.{}{}{}", verb, has_level() ? ".mip" : "",
@@ -326,9 +326,11 @@ private:
       if (is_buffer(call))
          return {build.element(image_descriptor(), buffer_descriptor::num_records_word)};
       if (call.op == opcode::texture_samples) {
-         llvm_value word = build.element(image_descriptor(), image_descriptor::last_level.word);
-         return {
-            build.shift_left(build.word(1), target.field(word, image_descriptor::last_level.bits))};
+         const descriptor_field bits = target.is_at_least(architecture::rdna4)
+                                          ? image_descriptor::rdna4_last_level
+                                          : image_descriptor::last_level;
+         llvm_value word = build.element(image_descriptor(), bits.word);
+         return {build.shift_left(build.word(1), target.field(word, bits.bits))};
       }
 
       waterfall loop(build, {&call.image});

@@ -11,6 +11,7 @@ struct code_traits {
    /// A few more registers would cost it occupancy.
    bool is_crowded = false;
    bool has_split_blocks = false;
+   bool is_rdna2 = false;
 };
 
 /// The passes of LLVM's code generator that do this shader no good.

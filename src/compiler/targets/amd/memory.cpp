@@ -189,7 +189,7 @@ components load_from_buffer(stage_target &target, llvm_value descriptor, const m
          continue;
       }
       const unsigned count = std::min(units.count - unsigned(loaded.size()), units.per_instruction);
-      llvm_value policy = build.word(cache_policy_of(place.access.flags, false));
+      llvm_value policy = build.word(cache_policy_of(target, place.access.flags, false));
       llvm_value vector =
          build.call("llvm.amdgcn.raw.buffer.load", build.vector_type(units.type, count),
                     {descriptor, offset, zero, policy});
@@ -228,12 +228,15 @@ llvm_value buffer_atomic(stage_target &target, memory_place place, const atomic_
    llvm_value zero = build.word(0);
    if (call.op != opcode::atomic_load) {
       const resource_atomic where{
-         "llvm.amdgcn.raw.buffer.atomic.", "", {descriptor, place.offset, zero, zero}};
+         "llvm.amdgcn.raw.buffer.atomic.",
+         "",
+         {descriptor, place.offset, zero, build.word(atomic_cache_policy(target))}};
       return loop.finish({emit_resource_atomic(target, where, call)})[0];
    }
-   llvm_value bits = build.call(
-      "llvm.amdgcn.raw.atomic.buffer.load", build.vector_type(build.i32, bit_size(call.base) / 32),
-      {descriptor, place.offset, zero, build.word(cache_policy_of(access_coherent, false))});
+   llvm_value bits = build.call("llvm.amdgcn.raw.atomic.buffer.load",
+                                build.vector_type(build.i32, bit_size(call.base) / 32),
+                                {descriptor, place.offset, zero,
+                                 build.word(cache_policy_of(target, access_coherent, false))});
    return loop.finish({build.bitcast(bits, build.type_of(call.base))})[0];
 }
 
@@ -276,7 +279,7 @@ void stage_target::store(const memory_place &place, const components &value)
       build.call("llvm.amdgcn.raw.buffer.store", build.void_type,
                  {build.gather(std::span(data).subspan(first, count)), descriptor,
                   offset_by(build, place.offset, first * units.bytes), build.word(0),
-                  build.word(cache_policy_of(place.access.flags, true))});
+                  build.word(cache_policy_of(*this, place.access.flags, true))});
    }
    loop.finish();
 }

@@ -37,8 +37,10 @@ llvm_value call_atomic(llvm_builder &build, const resource_atomic &where,
                      arguments);
 }
 
-/// RDNA2 cannot add floats in memory, so this retries an exchange until nobody came between.
-llvm_value add_by_exchange(llvm_builder &build, const resource_atomic &where, llvm_value value)
+/// For what the hardware cannot do to floats in memory: retries an exchange until nobody came
+/// between.
+llvm_value combine_by_exchange(llvm_builder &build, const resource_atomic &where,
+                               atomic_operation operation, llvm_value value)
 {
    llvm_type bits = build.integer_type(build.bits_of(value));
    llvm_block before = build.current_block();
@@ -47,9 +49,12 @@ llvm_value add_by_exchange(llvm_builder &build, const resource_atomic &where, ll
    build.branch(head);
    build.enter(head);
    llvm_value guess = build.phi(bits);
-   llvm_value sum = build.add(build.bitcast(guess, build.type_of(value)), value);
+   llvm_value old = build.bitcast(guess, build.type_of(value));
+   llvm_value combined = operation == atomic_operation::float_add   ? build.add(old, value)
+                         : operation == atomic_operation::float_min ? build.min(old, value)
+                                                                    : build.max(old, value);
    llvm_value found = call_atomic(build, where, atomic_operation::compare_exchange,
-                                  build.bitcast(sum, bits), guess);
+                                  build.bitcast(combined, bits), guess);
    build.add_incoming(guess, build.constant(bits, 0), before);
    build.add_incoming(guess, found, head);
    build.branch(build.compare(comparison::equal, found, guess), after, head);
@@ -86,13 +91,23 @@ void stage_target::barrier(const ir_memory_order &given)
    acquire(build, order);
 }
 
-uint32_t cache_policy_of(uint8_t access, bool is_store)
+uint32_t cache_policy_of(const shader_setup &setup, uint8_t access, bool is_store)
 {
+   using namespace cache_policy;
    if (!(access & (access_coherent | access_volatile)))
       return 0;
+   const uint32_t kept = access & access_volatile ? is_volatile : 0;
+   if (setup.is_at_least(architecture::rdna4))
+      return kept | rdna4_device_scope;
    // Stores pass the L1 cache by themselves, and must not ask to.
-   return cache_policy::globally_coherent | (is_store ? 0 : cache_policy::device_coherent) |
-          (access & access_volatile ? cache_policy::is_volatile : 0);
+   if (setup.is_at_least(architecture::rdna3))
+      return kept | (is_store ? 0 : globally_coherent);
+   return kept | globally_coherent | (is_store ? 0 : device_coherent);
+}
+
+uint32_t atomic_cache_policy(const shader_setup &setup)
+{
+   return setup.is_at_least(architecture::rdna4) ? cache_policy::rdna4_device_scope : 0;
 }
 
 llvm_value emit_resource_atomic(stage_target &target, const resource_atomic &where,
@@ -100,8 +115,11 @@ llvm_value emit_resource_atomic(stage_target &target, const resource_atomic &whe
 {
    llvm_builder &build = target.build;
    const atomic_operation operation = call.operation();
-   if (operation == atomic_operation::float_add)
-      return add_by_exchange(build, where, call.value);
+   const bool is_extreme =
+      operation == atomic_operation::float_min || operation == atomic_operation::float_max;
+   if (operation == atomic_operation::float_add ||
+       (is_extreme && target.is_at_least(architecture::rdna3)))
+      return combine_by_exchange(build, where, operation, call.value);
    if (operation != atomic_operation::exchange)
       return call_atomic(build, where, operation, call.value, call.expected);
    llvm_value bits = build.bitcast(call.value, build.integer_type(bit_size(call.base)));

@@ -9,7 +9,8 @@ void release(llvm_builder &build, const ir_memory_order &order);
 void acquire(llvm_builder &build, const ir_memory_order &order);
 
 /// For a load or store with these memory_access bits.
-uint32_t cache_policy_of(uint8_t access, bool is_store);
+uint32_t cache_policy_of(const shader_setup &setup, uint8_t access, bool is_store);
+uint32_t atomic_cache_policy(const shader_setup &setup);
 
 /// What a buffer or image atomic is told besides its data.
 struct resource_atomic {

@@ -18,7 +18,7 @@ TEPUI_NAMED_ENUM(hardware_stage, vertex, fragment, compute)
 TEPUI_NAMED_ENUM(user_data_kind,
                  // 64-bit addresses, in two registers.
                  scratch, descriptor_set, descriptor_set_table, dynamic_buffers, push_constants,
-                 vertex_buffers, sample_positions,
+                 vertex_buffers, sample_positions, attribute_ring,
                  // One register each.
                  push_constant_word, base_vertex, base_instance, draw_index, view_index,
                  workgroup_count)
@@ -33,7 +33,7 @@ struct user_data {
 };
 
 TEPUI_NAMED_ENUM(varying_kind, location, clip_distance, cull_distance, primitive_id, viewport_index,
-                 point_coord)
+                 point_coord, unused)
 
 /// Four components: a vertex shader's parameter, or a fragment shader's attribute.
 struct varying {

@@ -53,7 +53,6 @@ constexpr std::string_view for_other_languages[] = {
 };
 
 constexpr std::string_view for_later_generations[] = {
-   "amdgpu-image-intrinsic-opt",
    "gcn-create-vopd",
    "amdgpu-insert-delay-alu",
    "amdgpu-mark-last-scratch-load",
@@ -97,8 +96,9 @@ constexpr std::string_view for_branches[] = {
 constexpr std::string_view for_atomics[] = {"amdgpu-atomic-optimizer", "atomic-expand"};
 
 /// The first miscompiles (see remove_empty_blocks). The second moves a sum down past branches, and
-/// so keeps all its terms alive.
-constexpr std::string_view harmful[] = {"codegenprepare", "sink"};
+/// so keeps all its terms alive. The third joins loads of samples into an instruction that Mesa
+/// found not to work on RDNA4.
+constexpr std::string_view harmful[] = {"codegenprepare", "sink", "amdgpu-image-intrinsic-opt"};
 
 /// These save instructions by moving them out of branches and loops, whatever that keeps alive.
 constexpr std::string_view for_spare_registers[] = {"machine-cse", "early-machinelicm"};
@@ -116,7 +116,8 @@ pass_names needless_passes(const code_traits &traits)
       names.insert(names.end(), group.begin(), group.end());
    };
    skip(for_other_languages);
-   skip(for_later_generations);
+   if (traits.is_rdna2)
+      skip(for_later_generations);
    skip(done_already);
    skip(harmful);
    if (traits.has_split_blocks)

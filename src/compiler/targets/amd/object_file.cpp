@@ -98,6 +98,28 @@ void relocate(std::string &code, const object_reader &object, std::span<const si
    }
 }
 
+/// The compiler names registers by their addresses in RDNA2. These are elsewhere in RDNA4.
+constexpr register_setting rdna4_addresses[] = {
+   {DB_SHADER_CONTROL, 0x2806c},     {SPI_PS_IN_CONTROL, 0x28640},
+   {SPI_SHADER_IDX_FORMAT, 0x28648}, {SPI_SHADER_POS_FORMAT, 0x2864c},
+   {SPI_SHADER_Z_FORMAT, 0x28650},   {SPI_SHADER_COL_FORMAT, 0x28654},
+   {SPI_BARYC_CNTL, 0x28658},        {SPI_PS_INPUT_ENA, 0x2865c},
+   {SPI_PS_INPUT_ADDR, 0x28660},     {PA_CL_VS_OUT_CNTL, 0x28818},
+   {CB_SHADER_MASK, 0x28854},
+};
+
+std::vector<register_setting> at_real_addresses(std::vector<register_setting> settings,
+                                                const generation &hardware)
+{
+   for (register_setting &setting : settings) {
+      const auto moved =
+         std::ranges::find(rdna4_addresses, setting.address, &register_setting::address);
+      if (hardware.level == architecture::rdna4 && moved != std::end(rdna4_addresses))
+         setting.address = register_address(moved->value);
+   }
+   return settings;
+}
+
 std::string metadata_note(const shader_metadata &metadata)
 {
    std::vector<uint32_t> words = {metadata_version,
@@ -209,7 +231,8 @@ linked_code link_code(std::string_view bytes, const generation &hardware)
    return code;
 }
 
-std::string write_object(const linked_code &code, const shader_metadata &metadata)
+std::string write_object(const linked_code &code, const shader_metadata &metadata,
+                         const generation &hardware)
 {
    object_writer object;
    const uint16_t text = object.add_section(".text",
@@ -218,7 +241,7 @@ std::string write_object(const linked_code &code, const shader_metadata &metadat
                                              .sh_addralign = code_alignment},
                                             code.bytes);
    object.add_section(".AMDGPU.config", {.sh_type = SHT_PROGBITS, .sh_addralign = 4},
-                      bytes_of(metadata.registers));
+                      bytes_of(at_real_addresses(metadata.registers, hardware)));
    object.add_section(".note.tepui", {.sh_type = SHT_NOTE, .sh_addralign = 4},
                       metadata_note(metadata));
 

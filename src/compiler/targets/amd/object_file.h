@@ -23,6 +23,7 @@ struct linked_code {
 linked_code link_code(std::string_view object, const generation &hardware);
 
 /// The ELF object of docs/amd-abi.md.
-std::string write_object(const linked_code &code, const shader_metadata &metadata);
+std::string write_object(const linked_code &code, const shader_metadata &metadata,
+                         const generation &hardware);
 
 } // namespace tepui::amd

@@ -47,6 +47,7 @@ namespace pgm_rsrc1 {
 constexpr bit_field vgprs{0, 6}, sgprs{6, 4}, float_mode{12, 8}, dx10_clamp{21};
 constexpr bit_field ieee_mode{23}, ps_mem_ordered{25};
 constexpr bit_field vs_vgpr_comp_cnt{24, 2}, vs_mem_ordered{27};
+constexpr bit_field gs_mem_ordered{25}, gs_vgpr_comp_cnt{29, 2};
 constexpr bit_field compute_wgp_mode{29}, compute_mem_ordered{30};
 /// Round to nearest even; flush 32-bit denormals, and keep the others.
 constexpr uint32_t keep_16_and_64_bit_denormals = 0xc0;
@@ -55,6 +56,7 @@ constexpr uint32_t keep_16_and_64_bit_denormals = 0xc0;
 namespace pgm_rsrc2 {
 constexpr bit_field scratch_en{0}, user_sgpr{1, 5};
 constexpr bit_field graphics_user_sgpr_msb{27}, graphics_shared_vgpr_cnt{28, 4}, vs_so_en{12};
+constexpr bit_field es_vgpr_comp_cnt{16, 2};
 constexpr bit_field tgid_xyz_en{7, 3}, tg_size_en{10}, tidig_comp_cnt{11, 2}, lds_size{15, 9};
 } // namespace pgm_rsrc2
 
@@ -64,10 +66,18 @@ constexpr bit_field compute_shared_vgpr_cnt{0, 4}, cu_en{0, 16}, wave_limit{16, 
 
 namespace tmpring_size {
 constexpr bit_field waves{0, 12}, wavesize{12, 13};
-}
+/// As wide as any generation has it.
+constexpr bit_field widest_wavesize{12, 18};
+} // namespace tmpring_size
 
 namespace spi_vs_out_config {
-constexpr bit_field vs_export_count{1, 5}, no_pc_export{7};
+constexpr bit_field vs_export_count{1, 5}, no_pc_export{7}, prim_export_count{8, 5};
+}
+
+/// RDNA4's, of which each stage gives its part.
+namespace spi_shader_gs_out_config_ps {
+constexpr bit_field vs_export_count{0, 5}, prim_export_count{5, 5}, no_pc_export{10},
+   num_interp{11, 6};
 }
 
 namespace spi_shader_pos_format {
@@ -158,7 +168,7 @@ constexpr descriptor_field base_address_hi{1, {0, 8}}, min_lod{1, {8, 12}}, form
    type{3, {28, 4}}, depth{4, {0, 14}}, base_array{4, {16, 13}}, array_pitch{5, {0, 4}},
    max_mip{5, {4, 4}}, perf_mod{5, {20, 3}}, compression_en{6, {21}};
 /// Of a multisampled image, this holds the logarithm of the sample count.
-constexpr descriptor_field last_level{3, {16, 4}};
+constexpr descriptor_field last_level{3, {16, 4}}, rdna4_last_level{3, {15, 5}};
 /// Which of a border colour's red, green, blue and alpha stand for x, y, z and w, by `bc_swizzle`.
 constexpr std::array<std::array<uint8_t, 4>, 6> border_components{
    {{0, 1, 2, 3}, {0, 3, 1, 2}, {3, 2, 1, 0}, {3, 0, 1, 2}, {2, 1, 0, 3}, {1, 0, 3, 2}}};

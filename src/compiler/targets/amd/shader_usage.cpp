@@ -88,10 +88,10 @@ void shader_usage::note(const ir_expression &node, const descriptor_layout &layo
 }
 
 std::vector<user_data> assign_user_registers(const shader_usage &usage,
-                                             std::vector<user_data> for_stage, uint32_t available)
+                                             std::vector<user_data> for_stage, uint32_t first,
+                                             uint32_t available)
 {
    std::vector<user_data> entries = std::move(for_stage);
-   entries.push_back({user_data_kind::scratch});
    if (usage.has_dynamic_buffers)
       entries.push_back({user_data_kind::dynamic_buffers});
 
@@ -110,10 +110,10 @@ std::vector<user_data> assign_user_registers(const shader_usage &usage,
 
    // Addresses come first, which keeps each in an aligned pair.
    std::ranges::stable_sort(entries, {}, &user_data::kind);
-   uint32_t next = 0;
+   uint32_t next = first;
    for (user_data &entry : entries)
       entry.first_register = std::exchange(next, next + entry.register_count());
-   assert(next <= available);
+   assert(next <= first + available);
    return entries;
 }
 

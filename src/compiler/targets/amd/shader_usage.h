@@ -33,10 +33,11 @@ private:
    void note_push_constants(const ir_expression &place);
 };
 
-/// Gives registers to the scratch address, the resources, and then `for_stage`.
+/// Gives registers from `first` on to the resources and to `for_stage`.
 ///
 /// What does not fit is reached through memory: first the push constants, then the sets.
 std::vector<user_data> assign_user_registers(const shader_usage &usage,
-                                             std::vector<user_data> for_stage, uint32_t available);
+                                             std::vector<user_data> for_stage, uint32_t first,
+                                             uint32_t available);
 
 } // namespace tepui::amd

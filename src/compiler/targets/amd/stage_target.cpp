@@ -53,21 +53,29 @@ stage_target::stage_target(llvm_builder &build, diagnostics &log, const shader_s
 }
 
 void stage_target::begin_function(unsigned calling_convention, std::vector<user_data> for_stage,
-                                  std::span<const llvm_parameter> system_registers)
+                                  std::span<const llvm_parameter> system_registers,
+                                  uint32_t leading_registers)
 {
    if (usage.reads(builtin_variable::view_index) && state.has_multiview)
       for_stage.push_back({user_data_kind::view_index});
+   // Later hardware sets up scratch memory by itself.
+   if (!is_at_least(architecture::rdna3))
+      for_stage.push_back({user_data_kind::scratch});
    const uint32_t available = metadata.stage == hardware_stage::compute
                                  ? chip.hardware.compute_user_registers
                                  : chip.hardware.graphics_user_registers;
-   metadata.user_registers = assign_user_registers(usage, std::move(for_stage), available);
+   metadata.user_registers =
+      assign_user_registers(usage, std::move(for_stage), leading_registers, available);
 
-   // LLVM itself takes the first two registers, for the scratch address.
-   std::vector<llvm_parameter> all;
-   for (const user_data &entry : std::span(metadata.user_registers).subspan(1)) {
+   std::vector<llvm_parameter> all(leading_registers, {build.i32, true});
+   for (const user_data &entry : metadata.user_registers) {
+      // LLVM itself takes the first two registers, for the scratch address.
+      if (entry.kind == user_data_kind::scratch)
+         continue;
       const bool is_address = entry.register_count() == 2;
       all.push_back({is_address ? build.pointer_type(address_space::constant) : build.i32, true});
    }
+   first_system_parameter = unsigned(all.size());
    all.insert(all.end(), system_registers.begin(), system_registers.end());
    build.begin_function("main", calling_convention, all);
    // This only keeps LLVM from padding loops to a cache line.
@@ -77,17 +85,17 @@ void stage_target::begin_function(unsigned calling_convention, std::vector<user_
 
 llvm_value stage_target::user_register(user_data_kind kind, uint32_t index) const
 {
-   for (unsigned i = 1; i < metadata.user_registers.size(); i++) {
-      const user_data &entry = metadata.user_registers[i];
-      if (entry.kind == kind && entry.index == index)
-         return build.parameter(i - 1);
+   const std::vector<user_data> &entries = metadata.user_registers;
+   for (unsigned i = 0; i < entries.size(); i++) {
+      if (entries[i].kind == kind && entries[i].index == index)
+         return build.parameter(first_system_parameter - unsigned(entries.size() - i));
    }
    return nullptr;
 }
 
 llvm_value stage_target::system_register(unsigned index)
 {
-   return build.parameter(unsigned(metadata.user_registers.size()) - 1 + index);
+   return build.parameter(first_system_parameter + index);
 }
 
 llvm_value stage_target::field(llvm_value word, bit_field which)
@@ -137,6 +145,8 @@ uint32_t stage_target::varying_slot(const varying &wanted)
 void stage_target::export_values(uint32_t target, const components &values, bool is_done,
                                  bool is_compressed)
 {
+   // From RDNA3 on, packed pairs are exported as any other words.
+   is_compressed &= !is_at_least(architecture::rdna3);
    llvm_type type = is_compressed ? build.vector_type(build.f16, 2) : build.f32;
    std::vector<llvm_value> arguments = {build.word(target), nullptr};
    uint32_t mask = 0;
@@ -154,17 +164,20 @@ void stage_target::export_values(uint32_t target, const components &values, bool
               arguments);
 }
 
-uint32_t stage_target::common_rsrc1(uint32_t reported)
+uint32_t stage_target::common_rsrc1(uint32_t reported, bit_field mem_ordered) const
 {
    using namespace pgm_rsrc1;
-   return vgprs(vgprs.of(reported)) | float_mode(keep_16_and_64_bit_denormals) | dx10_clamp(1);
+   // RDNA4 behaves as if both were set, and has other uses for their bits.
+   return vgprs(vgprs.of(reported)) | float_mode(keep_16_and_64_bit_denormals) |
+          (is_at_least(architecture::rdna4) ? 0 : dx10_clamp(1) | mem_ordered(1));
 }
 
 uint32_t stage_target::common_rsrc2() const
 {
    using namespace pgm_rsrc2;
-   const user_data &last = metadata.user_registers.back();
-   const uint32_t count = last.first_register + last.register_count();
+   uint32_t count = 0;
+   for (const user_data &entry : metadata.user_registers)
+      count += entry.register_count();
    return scratch_en(metadata.scratch_bytes_per_wave != 0) | user_sgpr(count) |
           graphics_user_sgpr_msb(count >> user_sgpr.count);
 }
@@ -218,8 +231,13 @@ components stage_target::effect(const ir_expression &operation,
       refuse(fmt::format("'{}' in a {} shader", info(op).name, info(shader.stage).name));
 
    const bool is_shared = memory_scope(operation.payload.number) > memory_scope::subgroup;
+   constexpr uint32_t get_realtime = 0x83;
    llvm_value time =
-      build.call(is_shared ? "llvm.amdgcn.s.memrealtime" : "llvm.amdgcn.s.memtime", build.i64, {});
+      !is_at_least(architecture::rdna3)
+         ? build.call(is_shared ? "llvm.amdgcn.s.memrealtime" : "llvm.amdgcn.s.memtime", build.i64,
+                      {})
+      : is_shared ? build.call("llvm.amdgcn.s.sendmsg.rtn", build.i64, {build.word(get_realtime)})
+                  : build.call("llvm.readcyclecounter", build.i64, {});
    const unsigned count = operation.type->rows;
    llvm_type type = build.vector_type(build.type_of(operation.type->base), count);
    return split_vector(build, build.bitcast(time, type), count);

@@ -14,6 +14,8 @@ struct shader_setup {
    const descriptor_layout &layout;
    const shader_usage &usage;
    uint32_t wave_size;
+
+   bool is_at_least(architecture level) const { return chip.hardware.level >= level; }
 };
 
 /// The register settings that LLVM gives with its code.
@@ -49,6 +51,9 @@ public:
    /// A byte offset from an address in the constant address space.
    llvm_value load_constant(llvm_type type, llvm_value address, llvm_value offset,
                             unsigned alignment = 4);
+   /// Null components are left out. The last of a kind is `done`.
+   void export_values(uint32_t target, const components &values, bool is_done,
+                      bool is_compressed = false);
 
    // descriptors.cpp
    const placed_binding &binding_of(const ir_variable &variable, descriptor_part part);
@@ -81,21 +86,22 @@ public:
    shader_metadata metadata;
 
 protected:
-   /// The function's parameters are the user registers, then the stage's own.
+   /// The function's parameters are any leading SGPRs, the user registers, then the stage's own.
    void begin_function(unsigned calling_convention, std::vector<user_data> for_stage,
-                       std::span<const llvm_parameter> system_registers);
+                       std::span<const llvm_parameter> system_registers,
+                       uint32_t leading_registers = 0);
    llvm_value system_register(unsigned index);
    /// The built-in inputs that every stage has. Refuses any other.
    llvm_value read_common_input(const ir_variable &input, uint32_t component);
    [[noreturn]] void refuse_builtin(const ir_variable &variable) const;
    /// The index of a parameter or attribute, which is added if it is new.
    uint32_t varying_slot(const varying &wanted);
-   /// Null components are left out. The last of a kind is `done`.
-   void export_values(uint32_t target, const components &values, bool is_done,
-                      bool is_compressed = false);
    /// The fields that the stages' PGM_RSRC1 and PGM_RSRC2 share.
-   static uint32_t common_rsrc1(uint32_t reported);
+   uint32_t common_rsrc1(uint32_t reported, bit_field mem_ordered) const;
    uint32_t common_rsrc2() const;
+
+private:
+   unsigned first_system_parameter = 0;
 };
 
 std::unique_ptr<stage_target> create_vertex_target(llvm_builder &build, diagnostics &log,

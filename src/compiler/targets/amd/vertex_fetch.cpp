@@ -6,7 +6,8 @@ namespace tepui::amd {
 namespace {
 
 /// The hardware's number for all of the format's channels, or for one of them.
-std::optional<uint32_t> buffer_format(const format_info &format, unsigned channels)
+std::optional<uint32_t> buffer_format(const shader_setup &setup, const format_info &format,
+                                      unsigned channels)
 {
    format_info loaded = format;
    if (channels == 1) {
@@ -16,7 +17,7 @@ std::optional<uint32_t> buffer_format(const format_info &format, unsigned channe
    const std::optional<data_format> known = data_format_of(loaded);
    if (!known || known->number >= first_image_only_format || format.bits >= 32)
       return std::nullopt;
-   return known->number;
+   return setup.is_at_least(architecture::rdna3) ? known->rdna3_number : known->number;
 }
 
 /// A typed load must be aligned to all that it reads, or it can fault. Vulkan promises only the
@@ -79,7 +80,8 @@ components fetch_attribute(stage_target &target, const vertex_attribute &attribu
    llvm_builder &build = target.build;
    const format_info *format = find_color_format(attribute.format);
    const unsigned count = format ? channels_per_load(*format, attribute, binding) : 0;
-   const std::optional<uint32_t> typed = format ? buffer_format(*format, count) : std::nullopt;
+   const std::optional<uint32_t> typed =
+      format ? buffer_format(target, *format, count) : std::nullopt;
    if (!format || (format->bits < 32 && !typed))
       target.refuse(fmt::format("VkFormat {}, of the vertex attribute at location {},",
                                 attribute.format, attribute.location));

@@ -1,4 +1,5 @@
 #include "compiler/ir/visit.h"
+#include "compiler/targets/amd/primitive_shader.h"
 #include "compiler/targets/amd/vertex_fetch.h"
 
 #include <algorithm>
@@ -14,12 +15,15 @@ enum vertex_register : unsigned { vertex_id, unused, primitive_id, instance_id, 
 /// The viewport index shares a component with the layer.
 constexpr unsigned viewport_shift = 16;
 
-/// The legacy hardware vertex stage, which exports positions and parameters itself.
+/// RDNA2's hardware vertex stage, which exports positions and parameters itself, or the vertex's
+/// part of a primitive shader.
 class vertex_target final : public stage_target {
 public:
    vertex_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
       : stage_target(build, log, setup, hardware_stage::vertex)
    {
+      if (is_at_least(architecture::rdna3))
+         primitives.emplace(*this);
    }
 
    void begin() override
@@ -35,8 +39,17 @@ public:
          wanted.push_back({user_data_kind::view_index});
       if (usage.has_located_inputs)
          wanted.push_back({user_data_kind::vertex_buffers});
-      const std::vector<llvm_parameter> registers(register_count, {build.i32});
-      begin_function(amdgpu_vs, std::move(wanted), registers);
+      if (primitives) {
+         wanted.push_back({user_data_kind::attribute_ring});
+         const std::vector<llvm_parameter> registers(
+            primitives->primitive_registers() + primitives->instance_register() + 1, {build.i32});
+         begin_function(primitive_shader::calling_convention, std::move(wanted), registers,
+                        primitive_shader::leading_registers);
+         primitives->begin_vertex();
+      } else {
+         const std::vector<llvm_parameter> registers(register_count, {build.i32});
+         begin_function(amdgpu_vs, std::move(wanted), registers);
+      }
 
       // All loads start at once, and wherever an attribute is read later, it is there.
       attributes.resize(shader.variables.size());
@@ -78,49 +91,107 @@ public:
       if (state.has_multiview)
          layer = user_register(user_data_kind::view_index);
       pass_on_builtins();
-      export_positions();
-      for (const auto &[slot, values] : parameter_values) {
-         const uint32_t index = varying_slot({slot.first, slot.second});
-         export_values(export_target::first_parameter + index, values, false);
+      std::vector<components> values;
+      for (const auto &[slot, value] : parameter_values) {
+         varying_slot({slot.first, slot.second});
+         values.push_back(value);
       }
+      if (primitives)
+         return end_primitive_shader(values);
+      export_positions();
+      for (uint32_t index = 0; index < values.size(); index++)
+         export_values(export_target::first_parameter + index, values[index], false);
    }
 
    void set_registers(const reported_registers &reported) override
    {
-      using namespace pgm_rsrc1;
-      using namespace spi_vs_out_config;
       using namespace pa_cl_vs_out_cntl;
-      const size_t parameter_count = metadata.varyings.size();
+      metadata.registers = primitives ? geometry_registers(reported) : legacy_registers(reported);
       const size_t distances = clip_distances.size() + cull_distances.size();
       uint32_t position_format = 0;
       for (unsigned i = 0; i < position_count; i++)
          position_format |= spi_shader_pos_format::four_components << 4 * i;
-      const bool has_primitive_id = fragment_reads(builtin_variable::primitive_id);
-      metadata.registers = {
-         {SPI_SHADER_PGM_RSRC1_VS, common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_VS]) |
-                                      vs_vgpr_comp_cnt(last_register) | vs_mem_ordered(1)},
-         {SPI_SHADER_PGM_RSRC2_VS, common_rsrc2()},
-         {SPI_VS_OUT_CONFIG,
-          parameter_count ? vs_export_count(parameter_count - 1) : no_pc_export(1)},
-         {SPI_SHADER_POS_FORMAT, position_format},
-         // A primitive that is wholly outside a clip plane may as well be culled.
+      metadata.registers.push_back({SPI_SHADER_POS_FORMAT, position_format});
+      // A primitive that is wholly outside a clip plane may as well be culled.
+      metadata.registers.push_back(
          {PA_CL_VS_OUT_CNTL,
           clip_dist_ena((1U << clip_distances.size()) - 1) | cull_dist_ena((1U << distances) - 1) |
              use_vtx_point_size(point_size != nullptr) |
              use_vtx_render_target_indx(layer != nullptr) |
              use_vtx_viewport_indx(viewport != nullptr) | vs_out_misc_vec_ena(has_miscellany()) |
              vs_out_ccdist0_vec_ena(distances > 0) | vs_out_ccdist1_vec_ena(distances > 4) |
-             vs_out_misc_side_bus_ena(position_count > 1)},
-         {VGT_PRIMITIVEID_EN, has_primitive_id},
-         {VGT_GS_MODE, has_primitive_id ? vgt_gs_mode::scenario_a : 0},
-      };
+             vs_out_misc_side_bus_ena(position_count > 1)});
    }
 
 private:
+   bool has_primitive_id() const { return fragment_reads(builtin_variable::primitive_id); }
+
+   register_setting output_counts() const
+   {
+      const size_t last = std::max<size_t>(parameter_values.size(), 1) - 1;
+      const bool has_ring_id = primitives && has_primitive_id();
+      if (is_at_least(architecture::rdna4)) {
+         using namespace spi_shader_gs_out_config_ps;
+         return {SPI_SHADER_GS_OUT_CONFIG_PS, vs_export_count(last) |
+                                                 prim_export_count(has_ring_id) |
+                                                 no_pc_export(metadata.varyings.empty())};
+      }
+      using namespace spi_vs_out_config;
+      return {SPI_VS_OUT_CONFIG, vs_export_count(last) | prim_export_count(has_ring_id) |
+                                    no_pc_export(metadata.varyings.empty())};
+   }
+
+   std::vector<register_setting> legacy_registers(const reported_registers &reported) const
+   {
+      using namespace pgm_rsrc1;
+      return {
+         {SPI_SHADER_PGM_RSRC1_VS, common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_VS], vs_mem_ordered) |
+                                      vs_vgpr_comp_cnt(last_register)},
+         {SPI_SHADER_PGM_RSRC2_VS, common_rsrc2()},
+         output_counts(),
+         {VGT_PRIMITIVEID_EN, has_primitive_id()},
+         {VGT_GS_MODE, has_primitive_id() ? vgt_gs_mode::scenario_a : 0},
+      };
+   }
+
+   std::vector<register_setting> geometry_registers(const reported_registers &reported) const
+   {
+      using namespace pgm_rsrc1;
+      constexpr uint32_t one_component = 1;
+      return {
+         {SPI_SHADER_PGM_RSRC1_GS,
+          common_rsrc1(reported[SPI_SHADER_PGM_RSRC1_GS], gs_mem_ordered) |
+             gs_vgpr_comp_cnt(has_primitive_id() ? primitives->primitive_id_register() : 0)},
+         {SPI_SHADER_PGM_RSRC2_GS,
+          common_rsrc2() | pgm_rsrc2::es_vgpr_comp_cnt(
+                              last_register == instance_id ? primitives->instance_register() : 0)},
+         output_counts(),
+         {SPI_SHADER_IDX_FORMAT, one_component},
+      };
+   }
+
+   void end_primitive_shader(std::span<const components> values)
+   {
+      primitives->store_parameters(values, has_primitive_id());
+      export_positions();
+      llvm_value id = nullptr;
+      if (has_primitive_id()) {
+         // It follows the vertex's parameters, of which the ring has at least one.
+         if (values.empty())
+            varying_slot({varying_kind::unused});
+         varying_slot({varying_kind::primitive_id});
+         id = system_register(primitives->primitive_id_register());
+      }
+      primitives->export_primitive(system_register(0), id);
+   }
+
    llvm_value input_register(vertex_register which)
    {
       last_register = std::max(last_register, which);
-      return system_register(which);
+      if (!primitives)
+         return system_register(which);
+      return system_register(primitives->primitive_registers() +
+                             (which == instance_id ? primitives->instance_register() : 0));
    }
 
    llvm_value element_index(const vertex_binding &binding)
@@ -201,7 +272,7 @@ private:
       if (clip_distances.size() + cull_distances.size() > clip_and_cull_distances)
          refuse(
             fmt::format("having more than {} clip and cull distances", clip_and_cull_distances));
-      if (fragment_reads(builtin_variable::primitive_id))
+      if (has_primitive_id() && !primitives)
          set_parameter(varying_kind::primitive_id, 0, 0, input_register(primitive_id));
       if (fragment_reads(builtin_variable::viewport_index))
          set_parameter(varying_kind::viewport_index, 0, 0, viewport);
@@ -246,6 +317,7 @@ private:
          export_values(export_target::first_position + i, vectors[i], i + 1 == position_count);
    }
 
+   std::optional<primitive_shader> primitives;
    /// By variable id.
    std::vector<components> attributes;
    vertex_register last_register = vertex_id;
