@@ -56,6 +56,7 @@ def validate(module: Path) -> None:
 class Checker:
     tepuic: Path
     shaders: Path
+    target: str
 
     def check_isa(self, files: list[Path], scratch: Path) -> None:
         if not all(file.exists() for file in files):
@@ -136,7 +137,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     shaders = arguments.samples.resolve() / "shaders"
-    checker = Checker(arguments.tepuic.resolve(), shaders)
+    checker = Checker(arguments.tepuic.resolve(), shaders, arguments.target)
     listed = arguments.list.read_text(encoding="utf-8-sig").splitlines() if arguments.list else []
     pipelines = [line.split() for line in listed if line.strip()]
 

@@ -34,7 +34,7 @@ llvm_value call_atomic(llvm_builder &build, const resource_atomic &where,
       arguments.push_back(expected);
    arguments.insert(arguments.end(), where.address.begin(), where.address.end());
    return build.call(fmt::format("{}{}{}", where.prefix, instruction_name(operation), where.suffix),
-                     arguments);
+                     build.type_of(value), arguments);
 }
 
 /// For what the hardware cannot do to floats in memory: retries an exchange until nobody came
