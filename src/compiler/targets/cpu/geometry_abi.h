@@ -5,8 +5,9 @@
 #include "compiler/targets/cpu/vertex_layout.h"
 
 /// What the stages before the rasteriser and the CPU device agree on. Each call of a stage runs one
-/// vector of invocations. A stage that makes vertices leaves them in *columns*, a vector for each
-/// word, and the device turns those into records, which the next stage or the rasteriser reads.
+/// vector of invocations. Attributes come in *columns*, a vector for each word. A stage that makes
+/// vertices leaves them in columns too, and the device turns those into records, which the next
+/// stage or the rasteriser reads.
 namespace tepui::host {
 
 constexpr uint32_t max_vertex_attributes = 32;
@@ -19,7 +20,6 @@ constexpr uint32_t max_geometry_invocations = 32;
 constexpr uint32_t max_record_words = 320;
 constexpr uint32_t max_captures = 160;
 
-/// Words that no output has are left alone.
 struct alignas(64) column {
    uint32_t lanes[max_lanes];
 };
@@ -48,7 +48,11 @@ struct output_info {
 
 // Vertex shaders
 
+constexpr uint32_t max_attribute_words = 8;
+
 struct fetched_attribute {
+   /// Its first column, of four or eight. One that is per instance has all its bytes in the first.
+   uint32_t column;
    uint32_t binding;
    uint32_t offset;
    uint32_t bytes;
@@ -62,15 +66,6 @@ struct vertex_info {
    std::array<fetched_attribute, max_vertex_attributes> attributes{};
 };
 
-/// Where one of vertex_info::attributes is. One that is per instance has only an address: that of
-/// the instance's element.
-struct attribute_source {
-   uint64_t address;
-   uint32_t stride;
-   /// The elements within the buffer. The others read as zeros.
-   uint32_t count;
-};
-
 struct vertex_arguments {
    uint32_t view;
    uint32_t draw_index;
@@ -78,12 +73,12 @@ struct vertex_arguments {
    uint32_t base_instance;
    /// It counts from 0.
    uint32_t instance;
-   attribute_source sources[max_vertex_attributes];
 };
 
 /// `indices` has a whole vector of vertex indices, of which `count` are used.
 using vertex_entry = void(const shader_resources *, std::byte *scratch, const vertex_arguments *,
-                          const uint32_t *indices, uint32_t count, column *outputs);
+                          const uint32_t *indices, uint32_t count, const column *attributes,
+                          column *outputs);
 
 // Tessellation
 

@@ -13,17 +13,18 @@ public:
 
    void build_function() override
    {
-      const lanes_list parameters =
-         begin_stage({uniform(uint64), uniform(uint64), uniform(uint32), uniform(uint64)});
+      const lanes_list parameters = begin_stage(
+         {uniform(uint64), uniform(uint64), uniform(uint32), uniform(uint64), uniform(uint64)});
       arguments = parameters[0];
       indices = code.load_vector(uint32, parameters[1]);
-      columns = parameters[3];
+      attributes = parameters[3];
+      columns = parameters[4];
       described.outputs = outputs.info;
 
       for (const ir_variable *variable : shader.variables) {
          if (variable->mode == variable_mode::input &&
              variable->qualifiers.builtin == builtin_variable::none)
-            fetch_for(*variable);
+            unpack_for(*variable);
       }
       run_shader(code.lane_index() < parameters[2]);
    }
@@ -91,9 +92,7 @@ private:
       return bit_size(number.type) == bit_size(wanted) ? number.as(wanted) : number.to(wanted);
    }
 
-   // Fetching
-
-   void fetch_for(const ir_variable &input)
+   void unpack_for(const ir_variable &input)
    {
       const auto at = uint32_t(input.qualifiers.location);
       if (fetched_at(at))
@@ -104,14 +103,15 @@ private:
             refuse(fmt::format("the vertex format {}", attribute.format));
          attribute_value value{&attribute, format, {}};
          if (value.has_location(at)) {
-            value.channels = unpack_lanes(*format, fetch_words(attribute, *format));
+            value.channels = unpack_lanes(*format, request_words(attribute, *format));
             fetched.push_back(value);
             return;
          }
       }
    }
 
-   lanes_list fetch_words(const vertex_attribute &attribute, const format_info &format)
+   /// Has the device fetch them.
+   lanes_list request_words(const vertex_attribute &attribute, const format_info &format)
    {
       const auto binding =
          std::ranges::find(state.vertex_bindings, attribute.binding, &vertex_binding::binding);
@@ -119,45 +119,29 @@ private:
          refuse(fmt::format("an attribute in the missing binding {}", attribute.binding));
       if (described.attribute_count == max_vertex_attributes)
          refuse(fmt::format("reading more than {} attributes", max_vertex_attributes));
-      const size_t source =
-         offsetof(vertex_arguments, sources) + described.attribute_count * sizeof(attribute_source);
-      described.attributes[described.attribute_count++] = {attribute.binding, attribute.offset,
-                                                           format.bytes, binding->is_per_instance,
-                                                           binding->divisor};
+      const uint32_t first = next_column;
+      next_column += format.bytes > 16 ? 8 : 4;
+      described.attributes[described.attribute_count++] = {
+         first,        attribute.binding,        attribute.offset,
+         format.bytes, binding->is_per_instance, binding->divisor};
 
-      const lanes address = argument(source + offsetof(attribute_source, address), uint64);
-      lanes offset = code.constant(uint32, 0);
-      lanes is_within;
-      if (!binding->is_per_instance) {
-         offset = indices * argument(source + offsetof(attribute_source, stride));
-         is_within = indices < argument(source + offsetof(attribute_source, count));
-      }
-
+      const auto start = uint32_t(first * sizeof(column));
       lanes_list words;
-      for (uint32_t first = 0; first + 4 <= format.bytes; first += 4)
-         words.push_back(code.load(uint32, address + first, offset, is_within));
-      if (const uint32_t rest = format.bytes % 4)
-         words.push_back(load_bytes(address + (format.bytes - rest), offset, rest, is_within));
+      for (uint32_t i = 0; i < words_of(format); i++) {
+         words.push_back(
+            binding->is_per_instance
+               ? code.load_constant(uint32, attributes, start + 4 * i)
+               : code.load_vector(uint32, attributes, uint32_t(start + i * sizeof(column))));
+      }
       return words;
-   }
-
-   /// Fewer than four. There are no gathers of those, and a whole word could reach into a page that
-   /// is not there, but the aligned words around the bytes cannot.
-   lanes load_bytes(const lanes &address, const lanes &offset, uint32_t count, const lanes &mask)
-   {
-      const lanes base = address & ~uint64_t(3);
-      const lanes first = offset + (address.to(uint32) & 3);
-      const lanes shift = (first & 3) * 8;
-      const lanes low = code.load(uint32, base, first & ~3U, mask) >> shift;
-      if (count == 1)
-         return low;
-      return low | code.load(uint32, base, (first + (count - 1)) & ~3U, mask) << (32 - shift);
    }
 
    vertex_outputs outputs;
    vertex_info described;
    std::vector<attribute_value> fetched;
+   uint32_t next_column = 0;
    lanes indices;
+   lanes attributes;
    lanes columns;
 };
 

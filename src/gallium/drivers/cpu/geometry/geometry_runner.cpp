@@ -93,10 +93,12 @@ void geometry_runner::assemble_strips(std::span<const emitted_vertex> vertices,
       const uint32_t number = strip.length - corners;
       const auto [a, b, c] = corners == 3 ? strip_triangle(number, last_provokes)
                                           : std::array{number, strip.length - 1, number};
-      primitives[vertex.stream].push_back(
-         {{strip.records[a % 4], strip.records[b % 4], strip.records[c % 4]},
-          primitive_id,
-          corners == 2 && number > 0});
+      raster::assembled_primitive &made = primitives[vertex.stream].emplace_back();
+      made.vertices[0] = strip.records[a % 4];
+      made.vertices[1] = strip.records[b % 4];
+      made.vertices[2] = strip.records[c % 4];
+      made.id = primitive_id;
+      made.continues_strip = corners == 2 && number > 0;
    }
 }
 

@@ -3,43 +3,6 @@
 #include <algorithm>
 
 namespace tepui::gallium::cpu {
-namespace {
-
-static_assert(host::max_vertex_buffers == max_vertex_buffers);
-
-host::attribute_source find_attribute(const host::fetched_attribute &attribute,
-                                      const draw_call &call, uint32_t instance)
-{
-   alignas(4) static constexpr std::byte zeros[32] = {};
-   const host::attribute_source absent{reinterpret_cast<uint64_t>(zeros), 0, 0};
-   if (!call.bound->vertex_buffers)
-      return absent;
-   const auto &[range, stride] = (*call.bound->vertex_buffers)[attribute.binding];
-   const uint64_t size = std::min<uint64_t>(range.size, host::max_buffer_bytes - 4);
-   const uint64_t first_end = uint64_t(attribute.offset) + attribute.bytes;
-   if (size < first_end)
-      return absent;
-
-   const uint64_t address = range.address + attribute.offset;
-   if (!attribute.is_per_instance)
-      return {address, stride, stride ? uint32_t(size - first_end) / stride + 1 : UINT32_MAX};
-   const uint32_t element =
-      call.first_instance + (attribute.divisor ? instance / attribute.divisor : 0);
-   const uint64_t offset = uint64_t(element) * stride;
-   return offset <= size - first_end ? host::attribute_source{address + offset, 0, 0} : absent;
-}
-
-} // namespace
-
-void job_runner::bind_instance(uint32_t instance)
-{
-   const auto &info = sink.stages->vertex->info<host::vertex_info>();
-   const bool is_first = std::exchange(arguments.instance, instance) == UINT32_MAX;
-   for (uint32_t i = 0; i < info.attribute_count; i++) {
-      if (is_first || info.attributes[i].is_per_instance)
-         arguments.sources[i] = find_attribute(info.attributes[i], sink.stages->call, instance);
-   }
-}
 
 /// Each instance's records follow those of the one before.
 void job_runner::shade_vertices(const geometry_job &job, std::byte *records)
@@ -47,19 +10,25 @@ void job_runner::shade_vertices(const geometry_job &job, std::byte *records)
    const draw_call &call = sink.stages->call;
    const compiled_stage &stage = *sink.stages->vertex;
    std::byte *scratch = stage.scratch();
-   arguments.view = call.view;
-   arguments.draw_index = call.draw_index;
-   arguments.base_vertex = call.is_indexed ? uint32_t(call.vertex_offset) : call.first;
-   arguments.base_instance = call.first_instance;
-   arguments.instance = UINT32_MAX;
+   host::vertex_arguments arguments{.view = call.view,
+                                    .draw_index = call.draw_index,
+                                    .base_vertex =
+                                       call.is_indexed ? uint32_t(call.vertex_offset) : call.first,
+                                    .base_instance = call.first_instance};
+   fetcher.begin_draw(call, stage.info<host::vertex_info>());
    columns.reset(shaded.stride);
 
    for (uint32_t instance = 0; instance < job.instance_count; instance++) {
-      bind_instance(job.first_instance + instance);
+      arguments.instance = job.first_instance + instance;
+      fetcher.fetch_instance(arguments.instance);
       for (uint32_t first = 0; first < assembler.vertex_count; first += width) {
          const uint32_t count = std::min(width, assembler.vertex_count - first);
-         stage.entry<host::vertex_entry>()(call.bound->resources, scratch, &arguments,
-                                           &assembler.vertex_indices[first], count, columns.data());
+         const uint32_t *indices = &assembler.vertex_indices[first];
+         // The instances of a mesh that fits one vector find it still there.
+         if (instance == 0 || assembler.vertex_count > width)
+            fetcher.fetch_vertices(indices, count);
+         stage.entry<host::vertex_entry>()(call.bound->resources, scratch, &arguments, indices,
+                                           count, fetcher.data(), columns.data());
          columns.store(first_lanes(count), records);
          records += size_t(count) * shaded.stride;
       }

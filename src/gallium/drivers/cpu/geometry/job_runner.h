@@ -2,6 +2,7 @@
 
 #include "gallium/drivers/cpu/geometry/assembly.h"
 #include "gallium/drivers/cpu/geometry/patch_runner.h"
+#include "gallium/drivers/cpu/geometry/vertex_fetch.h"
 
 namespace tepui::gallium::cpu {
 
@@ -29,14 +30,13 @@ public:
    counters counted;
 
 private:
-   void bind_instance(uint32_t instance);
    void shade_vertices(const geometry_job &job, std::byte *records);
    void finish_primitives(const geometry_job &job, std::span<const strip_piece> pieces);
    void run_later_stages(const geometry_job &job);
 
+   vertex_fetcher fetcher;
    output_columns columns;
    const uint32_t width = host::lane_count();
-   host::vertex_arguments arguments{};
    primitive_assembler assembler;
    record_buffer shaded;
    std::vector<raster::assembled_primitive> primitives;

@@ -9,5 +9,6 @@ gallium_parts += {
     'primitive_sink.cpp',
     'records.cpp',
     'tessellator.cpp',
+    'vertex_fetch.cpp',
   ),
 }

@@ -1,30 +1,11 @@
 #include "gallium/drivers/cpu/geometry/records.h"
 
+#include "gallium/drivers/cpu/geometry/transpose.h"
+
 #include <algorithm>
 #include <cstring>
 
 namespace tepui::gallium::cpu {
-namespace {
-
-using four_words = uint32_t __attribute__((vector_size(16)));
-
-std::array<four_words, 4> transpose_words(const host::column *columns, uint32_t first_lane)
-{
-   four_words rows[4];
-   for (unsigned i = 0; i < 4; i++)
-      std::memcpy(&rows[i], columns[i].lanes + first_lane, sizeof(four_words));
-   const four_words low_xy = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
-   const four_words high_xy = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
-   const four_words low_zw = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
-   const four_words high_zw = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
-   return {__builtin_shufflevector(low_xy, low_zw, 0, 1, 4, 5),
-           __builtin_shufflevector(low_xy, low_zw, 2, 3, 6, 7),
-           __builtin_shufflevector(high_xy, high_zw, 0, 1, 4, 5),
-           __builtin_shufflevector(high_xy, high_zw, 2, 3, 6, 7)};
-}
-
-} // namespace
-
 void output_columns::reset(uint32_t record_stride)
 {
    stride = record_stride;
@@ -43,7 +24,10 @@ void output_columns::store(uint32_t lanes, std::byte *records) const
          end += (lanes >> i & 1) * size;
       }
       for (size_t offset = 0; end != 0 && offset < size; offset += sizeof(four_words)) {
-         const std::array<four_words, 4> vertices = transpose_words(&columns[offset / 4], first);
+         const host::column *words = &columns[offset / 4];
+         const std::array<four_words, 4> vertices =
+            transpose_words(words[0].lanes + first, words[1].lanes + first, words[2].lanes + first,
+                            words[3].lanes + first);
          for (unsigned i = 0; i < 4; i++) {
             if (places[i] != end)
                std::memcpy(records + places[i] + offset, &vertices[i], sizeof(four_words));
