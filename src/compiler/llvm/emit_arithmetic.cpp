@@ -93,6 +93,8 @@ llvm_value float_arithmetic(llvm_builder &build, opcode op, value_list operands)
    switch (op) {
    case opcode::inverse_sqrt:
       return build.divide(build.real(type, 1), build.call("llvm.sqrt", {value}));
+   // Lowering expands it, but the optimiser finds it again.
+   case opcode::fract: return build.subtract(value, build.call("llvm.floor", {value}));
    case opcode::ldexp:
       return build.call("llvm.ldexp", {value, build.convert(operands[1], build.i32, true)});
    case opcode::frexp_significand: return split_float(build, value, false);

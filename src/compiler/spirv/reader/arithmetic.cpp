@@ -1,5 +1,8 @@
+#include "compiler/ir/scalar.h"
 #include "compiler/spirv/reader/translator.h"
 
+#include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace tepui::spirv_reader {
@@ -50,6 +53,46 @@ ir_expression *bitcast(translator &reader, ir_expression *number, const ir_type 
    return number->type == type ? number : reader.operation(opcode::bitcast, type, {number});
 }
 
+/// Drops the bits that a narrower float has no room for, and brings a finite number into its range,
+/// so that converting is exact and rounds toward zero.
+ir_expression *truncate_for(ir_builder &builder, ir_expression *number, base_type narrow)
+{
+   const bool is_half = narrow == base_type::float16;
+   const int digits = is_half ? 11 : 24;
+   const int least_exponent = is_half ? -24 : -149;
+   const double largest = is_half ? 65504 : std::numeric_limits<float>::max();
+
+   builder.is_precise = true;
+   const ir_reusable value = builder.reuse(number);
+   const auto apply = [&](opcode op, auto... operands) {
+      return builder.operation(op, {operands...});
+   };
+   const ir_reusable last_digit = builder.reuse(apply(
+      opcode::max,
+      apply(opcode::subtract, apply(opcode::frexp_exponent, value), builder.int_constant(digits)),
+      builder.int_constant(least_exponent)));
+   ir_expression *whole =
+      apply(opcode::trunc, apply(opcode::ldexp, value, apply(opcode::negate, last_digit)));
+   ir_expression *in_range = apply(opcode::clamp, apply(opcode::ldexp, whole, last_digit),
+                                   builder.constant_number(value.type(), -largest),
+                                   builder.constant_number(value.type(), largest));
+   ir_expression *is_finite = apply(opcode::less, apply(opcode::abs, value),
+                                    builder.constant_number(value.type(), INFINITY));
+   return apply(opcode::select, is_finite, in_range, value);
+}
+
+ir_expression *read_float_conversion(translator &reader, const instruction &code,
+                                     const ir_type *type)
+{
+   ir_expression *number = read_floats(reader, code[0]);
+   const decoration *rounding =
+      reader.module.find_decoration(code.result, DecorationFPRoundingMode);
+   if (rounding && rounding->operands[0] == FPRoundingModeRTZ && type->is_float() &&
+       bit_size(type->base) < bit_size(number->type->base))
+      number = truncate_for(reader.builder, number, type->base);
+   return convert(reader, number, type, true);
+}
+
 ir_expression *read_conversion(translator &reader, const instruction &code)
 {
    const ir_type *type = reader.value_type(code.type);
@@ -68,7 +111,7 @@ ir_expression *read_conversion(translator &reader, const instruction &code)
    case OpSConvert:
    case OpUConvert:
       return convert(reader, read_integers(reader, code[0], code.op == OpSConvert), type, false);
-   case OpFConvert: return convert(reader, read_floats(reader, code[0]), type, true);
+   case OpFConvert: return read_float_conversion(reader, code, type);
    case OpConvertPtrToU: {
       ir_expression *pointer = reader.value(code[0]);
       require(pointer->type->is_reference(), "the operand is not a physical pointer");
@@ -140,7 +183,7 @@ ir_expression *read_extended_arithmetic(translator &reader, const instruction &c
 }
 
 /// OpSDot, OpUDot and OpSUDot, on vectors or on four bytes in a word.
-ir_expression *read_integer_dot(translator &reader, const instruction &code)
+ir_expression *read_integer_dot(translator &reader, const instruction &code, Op kind)
 {
    ir_builder &builder = reader.builder;
    const ir_type *type = reader.value_type(code.type);
@@ -158,11 +201,32 @@ ir_expression *read_integer_dot(translator &reader, const instruction &code)
    };
    const ir_reusable products = builder.reuse(
       reader.operation(opcode::multiply, nullptr,
-                       {widened(code[0], code.op != OpUDot), widened(code[1], code.op == OpSDot)}));
+                       {widened(code[0], kind != OpUDot), widened(code[1], kind == OpSDot)}));
    ir_expression *sum = builder.component(products, 0);
    for (unsigned i = 1; i < products.type()->rows; i++)
       sum = builder.operation(opcode::add, {sum, builder.component(products, i)});
    return sum;
+}
+
+/// Only the last addition saturates. The accumulator is held back as far as the product needs.
+ir_expression *read_accumulated_dot(translator &reader, const instruction &code, Op kind)
+{
+   ir_builder &builder = reader.builder;
+   const bool has_sign = kind != OpUDot;
+   const ir_reusable product =
+      builder.reuse(reader.with_sign(read_integer_dot(reader, code, kind), has_sign));
+   const ir_type *type = product.type();
+   const ir_scalar highest = scalar_mask(type->base) >> has_sign;
+   const auto room = [&](ir_scalar bound, opcode side) {
+      return builder.operation(opcode::subtract,
+                               {builder.constant_bits(type, bound & scalar_mask(type->base)),
+                                builder.operation(side, {product, builder.zero(type)})});
+   };
+   ir_expression *held =
+      builder.operation(opcode::clamp, {reader.as_type(reader.value(code[2]), type),
+                                        room(~highest, opcode::min), room(highest, opcode::max)});
+   return reader.as_type(builder.operation(opcode::add, {held, product}),
+                         reader.value_type(code.type));
 }
 
 ir_expression *read_scaling(translator &reader, const instruction &code)
@@ -299,7 +363,10 @@ ir_expression *read_arithmetic(translator &reader, const instruction &code)
    case OpSMulExtended: return read_extended_arithmetic(reader, code);
    case OpSDot:
    case OpUDot:
-   case OpSUDot: return read_integer_dot(reader, code);
+   case OpSUDot: return read_integer_dot(reader, code, Op(code.op));
+   case OpSDotAccSat: return read_accumulated_dot(reader, code, OpSDot);
+   case OpUDotAccSat: return read_accumulated_dot(reader, code, OpUDot);
+   case OpSUDotAccSat: return read_accumulated_dot(reader, code, OpSUDot);
    case OpVectorTimesScalar: return read_scaling(reader, code);
    default: break;
    }

@@ -221,7 +221,7 @@ void module_index::decorate(uint32_t target, decoration added)
       decorated.is_relaxed |= added.kind == DecorationRelaxedPrecision;
       if (added.kind == DecorationBuiltIn && added.operands[0] == BuiltInWorkgroupSize)
          workgroup_size = target;
-      if (added.kind == DecorationFPRoundingMode && added.operands[0] != FPRoundingModeRTE)
+      if (added.kind == DecorationFPRoundingMode && added.operands[0] > FPRoundingModeRTZ)
          refuse("FPRoundingMode", added.operands[0]);
    }
    uint32_t &first = is_whole ? decorated.first_decoration : decorated.first_member_decoration;
