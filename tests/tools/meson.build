@@ -1,6 +1,6 @@
 python = find_program('python3')
 
-foreach name : ['flags', 'files', 'install', 'corpus']
+foreach name : ['flags', 'files', 'install', 'corpus', 'run', 'zink']
   test(
     name,
     python,

@@ -22,12 +22,14 @@ vulkan_workbench = declare_dependency(
 
 vulkan_tests = executable(
   'vulkan-tests',
+  'api/coverage_test.cpp',
   'api/descriptors_test.cpp',
   'api/device_test.cpp',
   'api/dynamic_state_test.cpp',
   'api/pipelines_test.cpp',
   'api/render_passes_test.cpp',
   'api/resources_test.cpp',
+  'api/spirv_test.cpp',
   'api/swapchains_test.cpp',
   'api/synchronization_test.cpp',
   'assembly_test.cpp',
@@ -48,7 +50,7 @@ vulkan_tests = executable(
   'images/texels_test.cpp',
   'images/transfers_test.cpp',
   link_with: test_support,
-  dependencies: [vulkan_workbench, core, gtest, dependency('x11-xcb')],
+  dependencies: [vulkan_workbench, core, gtest, dependency('SPIRV-Tools'), dependency('x11-xcb')],
   override_options: ['unity=off', 'optimization=0'],
 )
 test(

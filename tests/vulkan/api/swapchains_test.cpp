@@ -11,7 +11,7 @@ namespace tepui::test {
 namespace {
 
 constexpr VkFormat surface_format = VK_FORMAT_B8G8R8A8_UNORM;
-/// Rows are not a round number of bytes, and the picture takes several requests.
+/// Rows are not a round number of bytes.
 constexpr VkExtent2D window_size{301, 250};
 
 #define INSTANCE_FUNCTION(name)                                                                    \

@@ -80,6 +80,7 @@ capabilities host_capabilities()
    host.properties.limits.strictLines = true;
    set_stage_limits(host.properties.limits);
    set_subgroups(host);
+   host.properties12.shaderRoundingModeRTEFloat32 = true;
    return host;
 }
 

@@ -10,8 +10,8 @@ namespace tepui::gallium {
 namespace {
 
 constexpr size_t pixel_bytes = 4;
-/// The server draws one band while the next is sent, and a band stays in the cache.
-constexpr size_t band_bytes = 128 * 1024;
+/// A long request has one more word, for its length.
+constexpr size_t request_header_bytes = sizeof(xcb_put_image_request_t) + 4;
 
 struct reply_deleter {
    void operator()(void *reply) const { std::free(reply); }
@@ -117,7 +117,11 @@ std::optional<VkExtent2D> x11_window::show(const picture &shown)
 {
    const auto [width, height] = shown.extent;
    const size_t row_bytes = width * pixel_bytes;
-   const uint32_t band_rows = std::max<size_t>(band_bytes / std::max(row_bytes, pixel_bytes), 1);
+   // As few requests as may be, since the screen can tear between them.
+   const size_t band_bytes =
+      size_t(xcb_get_maximum_request_length(connection)) * 4 - request_header_bytes;
+   const uint32_t band_rows =
+      std::clamp<size_t>(band_bytes / std::max(row_bytes, pixel_bytes), 1, UINT16_MAX);
    // Asked first, so that the answer does not wait for the drawing.
    const xcb_get_geometry_cookie_t geometry = xcb_get_geometry(connection, drawable);
    for (uint32_t y = 0; y < height; y += band_rows) {
