@@ -36,7 +36,19 @@ bool allows_usage(VkFormatFeatureFlags2 features, VkImageUsageFlags usage)
    });
 }
 
-bool is_creatable(const VkPhysicalDeviceImageFormatInfo2 &info, VkFormatFeatureFlags2 features,
+/// Vulkan's classes of compatible formats.
+bool can_view_as(const format_info &image, const format_info &view, VkImageCreateFlags flags)
+{
+   if (!(flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) || !image.is_color() || !view.is_color())
+      return image.format == view.format;
+   if (view.is_compressed())
+      return image.encoding == view.encoding && image.block_width == view.block_width &&
+             image.block_height == view.block_height;
+   return image.bytes == view.bytes &&
+          (!image.is_compressed() || (flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT));
+}
+
+bool is_creatable(const gallium::adapter &adapter, const VkPhysicalDeviceImageFormatInfo2 &info,
                   VkImageUsageFlags usage)
 {
    constexpr VkImageCreateFlags unsupported_flags =
@@ -44,12 +56,19 @@ bool is_creatable(const VkPhysicalDeviceImageFormatInfo2 &info, VkFormatFeatureF
       VK_IMAGE_CREATE_SPARSE_ALIASED_BIT | VK_IMAGE_CREATE_PROTECTED_BIT |
       VK_IMAGE_CREATE_DISJOINT_BIT;
    const auto *external = find_in_chain<VkPhysicalDeviceExternalImageFormatInfo>(info.pNext);
+   VkFormatFeatureFlags2 features = adapter.supported(info.format).image;
    if (features == 0 || (info.flags & unsupported_flags) || (external && external->handleType))
       return false;
-   if (info.type == VK_IMAGE_TYPE_3D && !info_of(info.format).is_color())
+   const format_info &format = info_of(info.format);
+   if (info.type == VK_IMAGE_TYPE_3D && !format.is_color())
       return false;
-   // With extended usage it is for the views' formats to allow it.
-   return (info.flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) || allows_usage(features, usage);
+
+   if (info.flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) {
+      for (const format_info &view : all_formats())
+         features |=
+            can_view_as(format, view, info.flags) ? adapter.supported(view.format).image : 0;
+   }
+   return allows_usage(features, usage);
 }
 
 VkExtent3D largest_extent(const VkPhysicalDeviceLimits &limits,
@@ -99,7 +118,7 @@ VkResult get_physical_device_image_format_properties2(VkPhysicalDevice device,
    const gallium::format_support support = device->adapter->supported(info->format);
    const auto *stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info->pNext);
    const VkImageUsageFlags usage = info->usage | (stencil ? stencil->stencilUsage : 0);
-   if (!is_creatable(*info, support.image, usage))
+   if (!is_creatable(*device->adapter, *info, usage))
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
    const bool can_have_samples =

@@ -142,7 +142,8 @@ void render_pass_instance::begin_subpass(gallium::encoder &encoder)
       color = attach(index, VK_IMAGE_ASPECT_COLOR_BIT, prepare_clear(encoder, index, true));
       if (described.resolves.empty() || !color.view.source)
          continue;
-      prepare_clear(encoder, described.resolves[i], false);
+      // The resolve overwrites all that a clear would.
+      prepare_clear(encoder, described.resolves[i], true);
       attach_resolve(color, described.resolves[i], VK_IMAGE_ASPECT_COLOR_BIT,
                      info_of(color.view.format).is_integer() ? VK_RESOLVE_MODE_SAMPLE_ZERO_BIT
                                                              : VK_RESOLVE_MODE_AVERAGE_BIT);

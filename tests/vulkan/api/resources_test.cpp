@@ -190,6 +190,12 @@ TEST_F(resources, a_view_may_have_a_usage_that_the_images_format_lacks)
              VK_SUCCESS);
    EXPECT_EQ(limits.imageFormatProperties.maxExtent.width,
              host.properties.limits.maxImageDimension2D);
+
+   info.usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+   if (host.is_tepui()) {
+      EXPECT_EQ(vkGetPhysicalDeviceImageFormatProperties2(host.physical_device, &info, &limits),
+                VK_ERROR_FORMAT_NOT_SUPPORTED);
+   }
 }
 
 TEST_F(resources, stencil_has_a_usage_of_its_own)
