@@ -202,6 +202,33 @@ TEST(lanes, vote_and_count_ballots)
       EXPECT_TRUE(runs_as_interpreted(subgroup_shader("ivec2", votes, condition), {}));
 }
 
+/// What such a shader computes is undefined, but it touches only its own memory.
+TEST(lanes, keep_wild_indices_within_arrays_and_shared_memory)
+{
+   for (const char *index :
+        {"inputs[id]", "inputs[3]", "id + inputs[5]", "id * 3 - inputs[2] % 999"}) {
+      compilation work;
+      ir_shader shader = work.glsl(shader_stage::compute, fmt::format(R"(#version 460
+         layout(local_size_x = 32) in;
+         layout(binding = 0) readonly buffer Inputs {{ uint inputs[]; }};
+         layout(binding = 1) buffer Results {{ uint results[]; }};
+         shared uvec4 cells[100];
+         const uint table[6] = uint[](1, 2, 3, 5, 8, 13);
+         void main() {{
+            uint id = gl_LocalInvocationIndex, index = {}, own[50];
+            cells[index + 90] = uvec4(id);
+            own[index] = atomicAdd(cells[index].y, table[index]);
+            results[id + 32] = cells[index + 7].w + own[index + 1];
+            results[id] = id;
+         }})",
+                                                                      index));
+      lower_for_cpu(work, shader);
+      lane_buffers buffers;
+      run_on_cpu(work, shader, buffers.resources(), {});
+      EXPECT_EQ(buffers.results[31], 31U);
+   }
+}
+
 std::vector<float> apply_function(const char *function, std::vector<float> values)
 {
    compilation work;
@@ -226,12 +253,16 @@ TEST(lanes, approximate_transcendentals_closely)
       /// If 0, three units in the last place are allowed.
       double absolute_error;
    };
-   const range ranges[] = {
-      {"exp2", std::exp2, -126, 127.99, 0}, {"exp2", std::exp2, -1, 1, 0},
-      {"log2", std::log2, 0.25, 4, 0},      {"log2", std::log2, 1e-37, 1e-33, 0},
-      {"log2", std::log2, 1, 3e38, 0},      {"sin", std::sin, -1, 1, 0},
-      {"sin", std::sin, -1e4, 1e4, 3e-7},   {"cos", std::cos, -7, 7, 3e-7},
-      {"cos", std::cos, -1e4, 1e4, 3e-7}};
+   const range ranges[] = {{"exp2", std::exp2, -126, 127.99, 0},
+                           {"exp2", std::exp2, -1, 1, 0},
+                           {"log2", std::log2, 0.25, 4, 0},
+                           {"log2", std::log2, 1e-37, 1e-33, 0},
+                           {"log2", std::log2, 1, 3e38, 0},
+                           {"sin", std::sin, -1, 1, 0},
+                           {"sin", std::sin, -1e4, 1e4, 3e-7},
+                           {"cos", std::cos, -7, 7, 3e-7},
+                           {"cos", std::cos, -1e4, 1e4, 3e-7},
+                           {"inversesqrt", [](double x) { return 1 / std::sqrt(x); }, 0.01, 9, 0}};
    for (const auto &[name, exact, low, high, absolute_error] : ranges) {
       std::vector<float> values(100'003);
       for (size_t i = 0; i < values.size(); i++)
@@ -253,6 +284,7 @@ TEST(lanes, give_exact_transcendentals_where_there_are_some)
              floats({1, 8, 0.25, INFINITY, INFINITY, INFINITY, 0, 0}));
    EXPECT_EQ(apply_function("log2", {1, 8, 0.25, 0, INFINITY}),
              floats({0, 3, -2, -INFINITY, INFINITY}));
+   EXPECT_EQ(apply_function("inversesqrt", {1, 4, 0, INFINITY}), floats({1, 0.5, INFINITY, 0}));
    EXPECT_EQ(apply_function("sin", {0}), floats{0});
    EXPECT_EQ(apply_function("cos", {0}), floats{1});
    EXPECT_TRUE(std::isnan(apply_function("log2", {-1})[0]));

@@ -46,6 +46,7 @@ lanes float_operation(opcode op, const lanes_list &operands, bool is_precise)
    if (is_precise)
       return {};
    switch (op) {
+   case opcode::inverse_sqrt: return value.type == float32 ? inverse_sqrt(value) : lanes();
    case opcode::fma: return multiply_add(value, operands[1], operands[2]);
    case opcode::min:
    case opcode::max: return loose_extreme(op, value, operands[1]);

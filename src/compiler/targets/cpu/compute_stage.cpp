@@ -4,6 +4,8 @@
 #include "compiler/llvm/emit.h"
 #include "compiler/targets/cpu/host_stage.h"
 
+#include <bit>
+
 namespace tepui::host {
 namespace {
 
@@ -28,9 +30,10 @@ public:
    {
       arguments = begin_stage({uniform(uint64)})[0];
       const uint32_t shared_bytes = shader.modes.shared_bytes;
-      if (shared_bytes)
-         shared_memory = reserve_scratch(uint64_t(shared_bytes) + 2 * lane_access::window_bytes) +
-                         lane_access::window_bytes;
+      if (shared_bytes) {
+         const uint64_t padding = std::bit_ceil(2 * uint64_t(lane_access::margin(shared_bytes)));
+         shared_memory = reserve_scratch(shared_bytes + 2 * padding) + padding;
+      }
       for (unsigned axis = 0; axis < 3; axis++)
          group[axis] = argument(offsetof(compute_arguments, group), axis);
 

@@ -50,6 +50,28 @@ lanes lane_access::in_bounds(unsigned component) const
    return needs_guard(component) ? what.mask & (what.offset < limit(component)) : what.mask;
 }
 
+lanes lane_access::bounded_offset() const
+{
+   return region.is_padded ? min(what.offset, region.certain_bytes) : what.offset;
+}
+
+/// The start may be below zero if the lanes that are on have places after it.
+lanes lane_access::address_at(const lanes &address, const lanes &start) const
+{
+   if (!region.is_padded)
+      return address + start.as(int32).to(uint64);
+   const uint32_t before = margin(region.certain_bytes);
+   const std::optional<uint64_t> known = start.known();
+   if (known && *known <= region.certain_bytes)
+      return address + *known;
+   return address + min(start + before, before + region.certain_bytes).to(uint64) - before;
+}
+
+bool lane_access::can_displace(uint32_t constant) const
+{
+   return !region.is_guarded && constant <= (region.is_padded ? region.certain_bytes : INT32_MAX);
+}
+
 // Windows
 
 std::optional<lane_access::window> lane_access::known_window(bool needs_owners) const
@@ -59,8 +81,7 @@ std::optional<lane_access::window> lane_access::known_window(bool needs_owners) 
    const std::span offsets(what.pattern->offsets.data(), code.width);
    const int32_t lowest = int32_t(std::ranges::min(offsets, {}, [](int32_t of) { return of; }));
    window place{region.address, what.pattern->base};
-   // A displacement folds into the instruction, but is added in 64 bits.
-   if (lowest >= 0 && !region.is_guarded)
+   if (can_displace(lowest))
       place.displacement = lowest;
    else
       place.start = place.start + lowest;
@@ -135,16 +156,20 @@ lanes_list lane_access::load_uniform()
 {
    lanes offset = what.offset;
    uint64_t displacement = 0;
-   if (what.pattern && !region.is_guarded && int32_t(what.pattern->offsets[0]) >= 0) {
+   if (what.pattern && can_displace(what.pattern->offsets[0])) {
       offset = what.pattern->base;
       displacement = what.pattern->offsets[0];
    }
-   const lanes first = region.address + offset.as(int32).to(uint64);
+   const lanes first = address_at(region.address, offset);
    lanes_list values;
    for (unsigned i = 0; i < what.count; i++) {
-      lanes address = first + (displacement + i * bytes);
-      if (needs_guard(i))
-         address = select(offset < limit(i), address, code.zeros());
+      lanes address = first;
+      if (needs_guard(i)) {
+         // In 64 bits, the limit is a plain difference that can leave a loop.
+         const lanes last = region.size.to(int64) - (i + 1) * bytes;
+         address = select(offset.to(int64) <= last, first, code.zeros());
+      }
+      address = address + (displacement + i * bytes);
       llvm_value value = code.build.load(
          code.build.type_of(what.type), code.build.to_pointer(address.value, 0),
          {.alignment = 1, .is_invariant = region.is_constant, .is_volatile = what.is_volatile});
@@ -157,14 +182,15 @@ lanes_list lane_access::load_scattered()
 {
    lanes_list values;
    for (unsigned i = 0; i < what.count; i++)
-      values.push_back(code.load(what.type, region.address + i * bytes, what.offset, in_bounds(i)));
+      values.push_back(
+         code.load(what.type, region.address + i * bytes, bounded_offset(), in_bounds(i)));
    return values;
 }
 
 void lane_access::load_window(const window &place, lanes_list &values)
 {
    const std::vector<int> owners = owners_of(place);
-   const lanes first = place.address + place.start.as(int32).to(uint64);
+   const lanes first = address_at(place.address, place.start);
    lanes_list vectors;
    for (unsigned vector = 0; vector < owners.size() / code.width; vector++)
       vectors.push_back(code.load_vector(what.type, first,
@@ -203,13 +229,13 @@ lanes_list lane_access::load()
 void lane_access::store_scattered(const lanes_list &values)
 {
    for (unsigned i = 0; i < what.count; i++)
-      code.store(values[i], region.address + i * bytes, what.offset, in_bounds(i));
+      code.store(values[i], region.address + i * bytes, bounded_offset(), in_bounds(i));
 }
 
 void lane_access::store_window(const window &place, const lanes_list &values)
 {
    const std::vector<int> owners = owners_of(place);
-   const lanes first = place.address + place.start.as(int32).to(uint64);
+   const lanes first = address_at(place.address, place.start);
    for (unsigned vector = 0; vector < owners.size() / code.width; vector++) {
       const lanes elements = pick_elements(
          {}, values, [&](unsigned element) { return owners[vector * code.width + element]; });

@@ -14,7 +14,8 @@ struct memory_region {
    /// What is past the size must read as zeros, and not be written.
    bool is_guarded = false;
    bool is_constant = false;
-   /// window_bytes on either side can be read too.
+   /// Instead of that: offsets are only kept within lane_access::margin of its constant size, and
+   /// twice that on either side is there to be touched.
    bool is_padded = false;
 };
 
@@ -26,7 +27,7 @@ struct memory_region {
 class lane_access {
 public:
    static constexpr uint32_t window_vectors = 8;
-   static constexpr uint32_t window_bytes = window_vectors * max_lanes * 8;
+   static constexpr uint32_t margin(uint32_t size) { return size + window_vectors * max_lanes * 8; }
 
    struct request {
       memory_region region;
@@ -45,6 +46,8 @@ public:
 
    lanes_list load();
    void store(const lanes_list &values);
+   /// Of each lane, within a padded region.
+   lanes bounded_offset() const;
    /// The mask, less the lanes whose component is out of bounds.
    lanes in_bounds(unsigned component) const;
 
@@ -61,6 +64,9 @@ private:
 
    bool needs_guard(unsigned component) const;
    lanes limit(unsigned component) const;
+   lanes address_at(const lanes &address, const lanes &start) const;
+   /// Whether a constant can be added to an address, where it folds into the instruction.
+   bool can_displace(uint32_t constant) const;
    std::optional<window> known_window(bool needs_owners) const;
    bool can_guess() const;
    /// The windows that the guess gives, and whether it is right.

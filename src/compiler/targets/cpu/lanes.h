@@ -116,9 +116,10 @@ lanes bit_count(const lanes &value);
 lanes trailing_zeros(const lanes &value);
 lanes leading_zeros(const lanes &value);
 
-// Of float32, by polynomials.
+// Of float32, to within a few units in the last place.
 lanes exp2(const lanes &value);
 lanes log2(const lanes &value);
+lanes inverse_sqrt(const lanes &value);
 lanes sin(const lanes &value);
 lanes cos(const lanes &value);
 

@@ -68,7 +68,8 @@ lane_access::request host_stage::describe(const memory_place &place, base_type t
       what.region = {.address = shared_memory,
                      .size = code.constant(uint32, shader.modes.shared_bytes),
                      .certain_bytes = shader.modes.shared_bytes,
-                     .is_guarded = state.has_robust_buffer_access,
+                     .is_guarded =
+                        shader.stage != shader_stage::compute && state.has_robust_buffer_access,
                      .is_padded = shader.stage == shader_stage::compute};
    }
    if (place.is_uniform) {
@@ -100,8 +101,9 @@ llvm_value host_stage::atomic(const memory_place &place, const atomic_call &call
 {
    const lane_access::request what = describe(
       place, call.base, 1, call.op == opcode::atomic_load ? active_lanes() : writing_lanes());
-   const lanes mask = lane_access(code, what).in_bounds(0);
-   const lanes address = what.region.address + what.offset.to(uint64);
+   const lane_access access(code, what);
+   const lanes mask = access.in_bounds(0);
+   const lanes address = what.region.address + access.bounded_offset().to(uint64);
    const lanes value = call.value ? code.wrap(call.value, call.base) : lanes();
    const lanes expected = call.expected ? code.wrap(call.expected, call.base) : lanes();
    // One thread runs a whole workgroup.

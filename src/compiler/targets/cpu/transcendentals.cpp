@@ -51,8 +51,13 @@ reduced_angle reduce_angle(const lanes &angle)
    lanes rest = angle;
    for (const double part : {3.140625, 9.67502593994140625e-4, 1.509957990978376432e-7})
       rest = multiply_add(half_turns, -part, rest);
-   // An angle so large that it has no fraction must still give a number from -1 to 1.
-   return {min(1.6, max(-1.6, rest)), shifted.as(uint32) << 31};
+   return {rest, shifted.as(uint32) << 31};
+}
+
+/// Rounding, or an angle too large to have a fraction, must not take a result past 1.
+lanes bounded_with_sign(const lanes &value, const lanes &sign)
+{
+   return (min(1, max(-1, value)).as(uint32) ^ sign).as(float32);
 }
 
 } // namespace
@@ -84,6 +89,22 @@ lanes log2(const lanes &value)
    return select(value < 0x1p-126, outside, select(value < INFINITY, result, value));
 }
 
+lanes inverse_sqrt(const lanes &value)
+{
+   lane_builder &code = *value.code;
+   if (code.width != 16 || value.is_uniform())
+      return 1 / sqrt(value);
+   // AVX-512's estimate has 14 bits, and unlike the older one is exact for powers of four.
+   const exact_floats exact(value);
+   const lanes estimate =
+      code.wrap(code.build.call("llvm.x86.avx512.rsqrt14.ps.512",
+                                {value.value, value.value, code.constant(int16, -1).value}));
+   const lanes error = multiply_add(-(value * estimate), estimate, 1);
+   const lanes refined = multiply_add(estimate * 0.5, error, estimate);
+   // The step makes a NaN of zero and of infinity.
+   return select(abs(error) < 1, refined, estimate);
+}
+
 lanes sin(const lanes &value)
 {
    const exact_floats exact(value);
@@ -92,7 +113,7 @@ lanes sin(const lanes &value)
    const lanes factor =
       polynomial(square, {2.60578114e-06, -0.000198096031, 0.00833306625, -0.166666596});
    const lanes result = multiply_add(factor, square * rest, rest);
-   return (min(1, max(-1, result)).as(uint32) ^ sign).as(float32);
+   return bounded_with_sign(result, sign);
 }
 
 lanes cos(const lanes &value)
@@ -101,7 +122,7 @@ lanes cos(const lanes &value)
    const auto [rest, sign] = reduce_angle(value);
    const lanes result =
       polynomial(rest * rest, {2.31943915e-05, -0.00138559274, 0.0416639895, -0.499999323, 1});
-   return (result.as(uint32) ^ sign).as(float32);
+   return bounded_with_sign(result, sign);
 }
 
 } // namespace tepui::host

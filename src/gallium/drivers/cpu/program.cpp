@@ -23,10 +23,13 @@ struct alignas(host::scratch_alignment) scratch_line {
 
 std::byte *compiled_stage::scratch() const
 {
-   thread_local std::vector<scratch_line> lines;
+   thread_local std::unique_ptr<scratch_line[]> lines;
+   thread_local size_t count = 0;
    const size_t wanted = code.scratch_bytes / sizeof(scratch_line) + 1;
-   if (lines.size() < wanted)
-      lines = std::vector<scratch_line>(wanted);
+   if (count < wanted) {
+      lines = std::make_unique_for_overwrite<scratch_line[]>(wanted);
+      count = wanted;
+   }
    return lines[0].bytes;
 }
 
