@@ -98,6 +98,22 @@ configure_file(
   configuration: {'library_directory': '.', 'api_version': vulkan_api_version},
 )
 
+gl_drivers = []
+foreach name, front_end : {'EGL_tepui': egl_front_end}
+  gl_drivers += shared_library(
+    name,
+    link_whole: [front_end, gl_libraries],
+    dependencies: gl_vendor_dependencies,
+    # libglvnd unloads a vendor at exit, while the device's threads may still be running.
+    link_args: ['-Wl,--version-script=' + gl_vendor_exports, '-Wl,-z,nodelete'],
+    link_depends: gl_vendor_exports,
+    soversion: 0,
+    install: true,
+    install_rpath: '$ORIGIN/tepui',
+  )
+endforeach
+configure_file(input: egl_manifest, output: 'tepui_egl.json', copy: true)
+
 tepui_run = executable(
   'tepui-run',
   tepui_run_sources,

@@ -9,6 +9,8 @@ struct buffer_storage : resource {
    std::unique_ptr<gallium::memory> memory;
 };
 
+std::shared_ptr<buffer_storage> allocate_storage(context &gl, uint64_t bytes);
+
 struct buffer_mapping {
    /// 0 while it is not mapped.
    GLbitfield access = 0;
@@ -49,9 +51,9 @@ gallium::buffer_range use_buffer(context &gl, const buffer &source, uint64_t off
 /// Its bytes, once the device is done with them. This may flush.
 std::byte *host_access(context &gl, const buffer &source, access how);
 
-/// The place of a binding that is not indexed; null if there is no such target.
-std::shared_ptr<buffer> *find_buffer_target(context &gl, GLenum target);
-/// The buffer that is bound there, which there must be.
+/// Takes GL_ARRAY_BUFFER_BINDING or the like. It is null for any other name.
+const std::shared_ptr<buffer> *find_buffer_binding(const context &gl, GLenum binding);
+/// The buffer that is bound to a target, which there must be.
 buffer &bound_buffer(context &gl, GLenum target);
 /// Empty if the target has no indexed bindings.
 std::span<buffer_binding> indexed_bindings(context &gl, GLenum target);

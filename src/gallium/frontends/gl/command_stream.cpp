@@ -30,9 +30,8 @@ bool screen::wait(uint64_t value, uint64_t nanoseconds)
    return has_reached(value) || device->wait(end, true, nanoseconds);
 }
 
-command_stream::command_stream(screen &owner, std::function<void()> scope_ending,
-                               std::function<void()> batch_ended)
-   : owner(owner), scope_ending(std::move(scope_ending)), batch_ended(std::move(batch_ended))
+command_stream::command_stream(screen &owner, stream_hooks hooks)
+   : owner(owner), hooks(std::move(hooks))
 {
    start_batch();
 }
@@ -91,7 +90,7 @@ void command_stream::end_scope()
 {
    if (!has_scope)
       return;
-   scope_ending();
+   hooks.scope_ending();
    encoder().end_rendering();
    has_scope = false;
 }
@@ -114,17 +113,12 @@ void command_stream::wait_for(const resource &used, access how)
    retire_batches();
 }
 
-std::shared_ptr<const fence> command_stream::next_fence()
-{
-   recording.has_work = true;
-   return recording.end;
-}
-
 void command_stream::flush()
 {
    if (!recording.has_work && recording.kept.empty())
       return;
    end_scope();
+   hooks.batch_ending();
    encoder().finish();
    if (running.size() >= running_batches)
       owner.wait(running.front().end->value);
@@ -132,7 +126,7 @@ void command_stream::flush()
    running.push_back(std::move(recording));
    retire_batches();
    start_batch();
-   batch_ended();
+   hooks.batch_started();
 }
 
 void command_stream::flush_if_large()

@@ -43,14 +43,19 @@ struct resource {
 
 enum class access : uint8_t { read, write };
 
+/// For what must outlast a render scope or an encoder.
+struct stream_hooks {
+   std::function<void()> scope_ending;
+   std::function<void()> batch_ending;
+   /// The new encoder has no bindings, and the old one's uploads are gone.
+   std::function<void()> batch_started;
+};
+
 /// A context's commands, in batches. It gives OpenGL's order to a device that has none: a barrier
 /// stands between any two render scopes, transfers or dispatches.
 class command_stream {
 public:
-   /// It calls `scope_ending` just before a render scope ends, and `batch_ended` once the encoder,
-   /// with its bindings and uploads, has been replaced.
-   command_stream(screen &owner, std::function<void()> scope_ending,
-                  std::function<void()> batch_ended);
+   command_stream(screen &owner, stream_hooks hooks);
    ~command_stream();
 
    /// For bindings, queries and the commands of an open render scope.
@@ -83,8 +88,6 @@ public:
    /// This may flush.
    void wait_for(const resource &used, access how);
 
-   /// That of the batch that is being recorded.
-   std::shared_ptr<const fence> next_fence();
    void flush();
    /// Called before each draw or dispatch, so that the device starts early and memory is bounded.
    void flush_if_large();
@@ -104,8 +107,7 @@ private:
    void retire_batches();
 
    screen &owner;
-   std::function<void()> scope_ending;
-   std::function<void()> batch_ended;
+   stream_hooks hooks;
    batch recording;
    std::deque<batch> running;
    std::vector<std::unique_ptr<gallium::encoder>> spare_encoders;

@@ -6,6 +6,8 @@
 #include "gallium/frontends/gl/texture_units.h"
 #include "gallium/frontends/gl/vertex_array.h"
 
+#include <set>
+
 namespace tepui::gl {
 
 struct compatibility_state;
@@ -56,14 +58,6 @@ struct share_group {
    std::shared_ptr<shared_programs> programs;
 };
 
-struct context_flags {
-   bool is_debug = false;
-   bool is_forward_compatible = false;
-   bool is_robust = false;
-   bool notifies_of_reset = false;
-   bool flushes_on_release = true;
-};
-
 /// The bindings that are not indexed, less that of indices, which is the vertex array's.
 struct buffer_targets {
    std::shared_ptr<buffer> array, atomic_counter, copy_read, copy_write, dispatch_indirect;
@@ -82,6 +76,11 @@ public:
    {
       dirty |= bits;
       dirty_for_compute |= bits;
+   }
+
+   const VkPhysicalDeviceLimits &device_limits() const
+   {
+      return display->adapter->supported().properties.limits;
    }
 
    const std::shared_ptr<screen> display;
@@ -111,6 +110,8 @@ public:
    pixel_store unpack;
    /// Those that are not GL_DONT_CARE.
    hash_map<GLenum, GLenum> hints;
+   /// What glGetString has returned.
+   std::set<std::string> strings;
 
    buffer_targets buffers;
    std::array<buffer_binding, limits::max_uniform_buffer_bindings> uniform_buffers;
@@ -134,9 +135,12 @@ public:
    std::shared_ptr<framebuffer> window_draw, window_read;
    std::shared_ptr<framebuffer> draw_framebuffer, read_framebuffer;
    std::shared_ptr<renderbuffer> bound_renderbuffer;
+   bool has_had_surface = false;
 
    name_table<feedback_object> feedback_objects{"transform feedback object"};
    std::shared_ptr<feedback_object> default_feedback, feedback;
+   /// That of each active object.
+   std::vector<const object *> captured_programs;
 
    name_table<query> queries{"query"};
    std::vector<std::shared_ptr<query>> active_queries;
@@ -148,5 +152,20 @@ public:
    std::shared_ptr<program_state> programs;
    std::shared_ptr<compatibility_state> compatibility;
 };
+
+/// For glBindTextures and its like, where a wrong entry does not stop the others.
+template <typename Bind>
+void bind_each(context &gl, GLuint first, GLsizei count, size_t bindings, const Bind &bind)
+{
+   check_value(count >= 0, "the count is negative");
+   check_operation(uint64_t(first) + count <= bindings, "there are not so many bindings");
+   for (unsigned index = 0; index < unsigned(count); index++) {
+      try {
+         bind(index);
+      } catch (const call_error &error) {
+         gl.raise(error.code, error.message);
+      }
+   }
+}
 
 } // namespace tepui::gl

@@ -78,6 +78,16 @@ void dispatcher::refuse(bool is_defined) const
    fail(GL_INVALID_OPERATION, "the call is not allowed between glBegin and glEnd");
 }
 
+void dispatcher::run_guarded(const std::function<void()> &work)
+{
+   const std::lock_guard lock(mutex);
+   try {
+      work();
+   } catch (...) {
+      raise_current_exception();
+   }
+}
+
 void dispatcher::refuse_foreign(unsigned command)
 {
    call = command;

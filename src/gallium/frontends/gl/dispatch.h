@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gallium/frontends/gl/api.h"
-#include "gallium/frontends/gl/versions.h"
+#include "gallium/frontends/gl/driver.h"
 
 #include <mutex>
 
@@ -42,6 +42,9 @@ public:
       return Result();
    }
 
+   /// Runs work for the window system as if it were a call.
+   void run_guarded(const std::function<void()> &work);
+
    /// For a call of an extension that no context has.
    void refuse_foreign(unsigned command);
 
@@ -61,10 +64,5 @@ private:
 
 /// Null for none.
 void set_current_dispatcher(dispatcher *current);
-
-using entry_point = void (*)();
-
-/// Null if gl.xml has no such call.
-entry_point find_entry_point(const char *name);
 
 } // namespace tepui::gl

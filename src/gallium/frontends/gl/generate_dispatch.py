@@ -41,7 +41,7 @@ class Feature:
     def apply(self, node: ET.Element) -> None:
         api, profile = PROFILES[self.profile]
         for part in node:
-            if part.get("api", api) != api or part.get("profile", profile) not in (profile, "common"):
+            if part.get("api", api) != api or part.get("profile", profile) != profile:
                 continue
             for tag, names in (("command", self.commands), ("enum", self.enumerants)):
                 listed = {item.attrib["name"] for item in part.findall(tag)}
@@ -83,9 +83,18 @@ class Registry:
             for profile in PROFILES
             for feature in self.read_versions(profile) + self.read_extensions(profile, offered)
         ]
+        self.add_missing_aliases()
         self.declared = sorted(
             {self.resolve(name) for feature in self.features for name in feature.commands}
         )
+
+    def add_missing_aliases(self) -> None:
+        """The registry leaves out some, mostly of OpenGL ES's extensions."""
+        for name in {name for feature in self.features for name in feature.commands}:
+            command = self.commands[name]
+            plain = self.commands.get(re.sub("(ARB|EXT|NV|OES)$", "", name), command)
+            if plain is not command and len(plain.parameters) == len(command.parameters):
+                command.alias = command.alias or plain.name
 
     def resolve(self, name: str) -> str:
         alias = self.commands[name].alias

@@ -31,6 +31,8 @@ struct pipeline_summary {
    std::array<uint8_t, gallium::max_feedback_buffers> feedback_streams{};
    /// The program that captures, which must not change while transform feedback is active.
    const object *feedback_program = nullptr;
+
+   bool operator==(const pipeline_summary &) const = default;
 };
 
 struct vertex_input {

@@ -5,6 +5,8 @@
 #include "gallium/frontends/gl/driver_limits.h"
 
 #include <array>
+#include <optional>
+#include <span>
 
 namespace tepui::gl {
 
@@ -115,6 +117,7 @@ struct color_settings {
    bool has_logic_operation = false;
    GLenum logic_operation = GL_COPY;
    bool dithers = true;
+   bool blends_coherently = true;
    bool encodes_srgb = false;
    GLenum clamps_reads = GL_FIXED_ONLY;
    /// The compatibility profile's; the shaders do the clamping.
@@ -143,6 +146,36 @@ struct pixel_store {
    GLint block_depth = 0;
    GLint block_size = 0;
 };
+
+/// Returns it, if it is one of GL_NEVER to GL_ALWAYS.
+inline GLenum check_comparison(GLenum comparison)
+{
+   if (comparison < GL_NEVER || comparison > GL_ALWAYS)
+      fail_enum("comparison", comparison);
+   return comparison;
+}
+
+constexpr VkCompareOp device_comparison(GLenum comparison)
+{
+   return VkCompareOp(comparison - GL_NEVER);
+}
+
+inline GLenum check_face(GLenum face)
+{
+   if (!is_any_of(face, GL_FRONT, GL_BACK, GL_FRONT_AND_BACK))
+      fail_enum("face", face);
+   return face;
+}
+
+/// Of the front and back settings, those that `face` names.
+template <typename Settings>
+std::span<Settings> faces_of(std::array<Settings, 2> &both, GLenum face)
+{
+   return std::span(both).subspan(check_face(face) == GL_BACK, face == GL_FRONT_AND_BACK ? 2 : 1);
+}
+
+/// Nothing if it is not a blend factor.
+std::optional<VkBlendFactor> device_blend_factor(GLenum factor);
 
 /// One of KHR_blend_equation_advanced, which the fragment shader has to apply.
 constexpr bool is_advanced_equation(GLenum equation)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gallium/frontends/gl/buffer.h"
+#include "gallium/frontends/gl/state_value.h"
 
 namespace tepui::gl {
 
@@ -74,6 +75,16 @@ std::array<float, 4> unpack_attribute(GLenum type, bool is_normalized, GLuint pa
 void set_attribute_pointer(context &gl, unsigned slot, const attribute_format &format,
                            GLsizei stride, const void *pointer);
 void enable_attribute(context &gl, vertex_array &arrays, unsigned slot, bool is_enabled);
+
+/// Whether the device can fetch it. If not, it is VK_FORMAT_UNDEFINED.
+VkFormat device_format_of(const attribute_format &format);
+attribute_value unpack_attribute(const attribute_format &format, const std::byte *source);
+
+/// The bound one, which a core context must have.
+vertex_array &bound_arrays(context &gl);
+
+/// For GL_VERTEX_BINDING_OFFSET and its like.
+state_value query_array_binding(const vertex_array &arrays, GLuint index, GLenum name);
 
 /// One element of an enabled array, for glArrayElement. It is zeros outside a buffer.
 attribute_value read_attribute(context &gl, const vertex_array &arrays, unsigned slot,

@@ -277,12 +277,6 @@ GLint api::GetProgramResourceLocationIndex(context &gl, GLuint program, GLenum i
    return found ? list[found->index].blend_index : -1;
 }
 
-GLint api::GetProgramResourceLocationIndexEXT(context &gl, GLuint program, GLenum interface,
-                                              const GLchar *name)
-{
-   return GetProgramResourceLocationIndex(gl, program, interface, name);
-}
-
 // Attributes, outputs and captured varyings
 
 void api::GetActiveAttrib(context &gl, GLuint program, GLuint index, GLsizei room, GLsizei *length,

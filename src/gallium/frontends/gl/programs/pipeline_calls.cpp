@@ -209,32 +209,4 @@ void api::GetProgramPipelineInfoLog(context &gl, GLuint pipeline, GLsizei room, 
    return_string(pipeline_named(gl, pipeline).log, room, length, log);
 }
 
-// The registry does not call these aliases, since a desktop extension has the same name.
-
-#define EXT_FORM(Result, name, parameters, ...)                                                    \
-   Result api::name##EXT parameters                                                                \
-   {                                                                                               \
-      return name(gl, __VA_ARGS__);                                                                \
-   }
-
-EXT_FORM(void, ActiveShaderProgram, (context & gl, GLuint pipeline, GLuint program), pipeline,
-         program)
-EXT_FORM(void, BindProgramPipeline, (context & gl, GLuint pipeline), pipeline)
-EXT_FORM(GLuint, CreateShaderProgramv,
-         (context & gl, GLenum type, GLsizei count, const GLchar **strings), type, count, strings)
-EXT_FORM(void, DeleteProgramPipelines, (context & gl, GLsizei count, const GLuint *names), count,
-         names)
-EXT_FORM(void, GenProgramPipelines, (context & gl, GLsizei count, GLuint *names), count, names)
-EXT_FORM(void, GetProgramPipelineInfoLog,
-         (context & gl, GLuint pipeline, GLsizei room, GLsizei *length, GLchar *log), pipeline,
-         room, length, log)
-EXT_FORM(void, GetProgramPipelineiv, (context & gl, GLuint pipeline, GLenum name, GLint *value),
-         pipeline, name, value)
-EXT_FORM(GLboolean, IsProgramPipeline, (context & gl, GLuint pipeline), pipeline)
-EXT_FORM(void, UseProgramStages, (context & gl, GLuint pipeline, GLbitfield stages, GLuint program),
-         pipeline, stages, program)
-EXT_FORM(void, ValidateProgramPipeline, (context & gl, GLuint pipeline), pipeline)
-
-#undef EXT_FORM
-
 } // namespace tepui::gl

@@ -190,13 +190,7 @@ const executable &current_executable(context &gl, stage_index stage)
    { \
       get_uniform(gl, program, location, INT32_MAX, values); \
    } \
-   void api::GetnUniform##letters##vARB(context &gl, GLuint program, GLint location, GLsizei room, T *values) \
-   { \
-      get_uniform(gl, program, location, room, values); \
-   }
-
-#define ROBUST_GET(letters, T) \
-   void api::GetnUniform##letters##v(context &gl, GLuint program, GLint location, GLsizei room, T *values) \
+   void api::GetnUniform##letters##v##vendor(context &gl, GLuint program, GLint location, GLsizei room, T *values) \
    { \
       get_uniform(gl, program, location, room, values); \
    }
@@ -211,10 +205,6 @@ TYPE_CALLS(i, , GLint)
 TYPE_CALLS(ui, , GLuint)
 TYPE_CALLS(i64, ARB, GLint64)
 TYPE_CALLS(ui64, ARB, GLuint64)
-ROBUST_GET(f, GLfloat)
-ROBUST_GET(d, GLdouble)
-ROBUST_GET(i, GLint)
-ROBUST_GET(ui, GLuint)
 MATRIX_CALLS(2, 2, 2)
 MATRIX_CALLS(3, 3, 3)
 MATRIX_CALLS(4, 4, 4)
@@ -229,7 +219,6 @@ MATRIX_CALLS(4x3, 4, 3)
 #undef UNIFORM_CALLS
 #undef VECTOR_CALLS
 #undef TYPE_CALLS
-#undef ROBUST_GET
 #undef MATRIX_CALLS
 // clang-format on
 
