@@ -27,6 +27,7 @@ constexpr std::pair<VkImageUsageFlags, VkFormatFeatureFlags2> usage_features[] =
    {VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT},
    {VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT},
    {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, attachment_features},
+   {VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT, attachment_features},
 };
 
 bool allows_usage(VkFormatFeatureFlags2 features, VkImageUsageFlags usage)

@@ -40,6 +40,7 @@ void add_front_end_features(feature_set &has, const gallium::capabilities &devic
    has.extendedDynamicState2 = device.has_graphics;
    has.extendedDynamicState2LogicOp = has.logicOp;
    has.extendedDynamicState2PatchControlPoints = has.tessellationShader;
+   has.attachmentFeedbackLoopLayout = device.has_graphics;
    has.colorWriteEnable = device.has_graphics;
    has.multiDraw = device.has_graphics;
    has.image2DViewOf3D = device.has_graphics;

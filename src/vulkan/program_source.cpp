@@ -147,8 +147,11 @@ std::unique_ptr<gallium::program> program_source::compile(gallium::device &drive
       std::vector<ir_shader> shaders;
       for (const stage_source &source : stages) {
          const std::string name = fmt::format("{} shader", info(source.stage).name);
-         ir_shader &shader = shaders.emplace_back(
-            read_spirv(name, source.module->spirv, {source.entry_point, source.stage}, log).shader);
+         const spirv_reader_options options{.entry_point = source.entry_point,
+                                            .stage = source.stage,
+                                            .allows_overlapping_outputs = true};
+         ir_shader &shader =
+            shaders.emplace_back(read_spirv(name, source.module->spirv, options, log).shader);
          specialize(shader, convert_values(shader, source.specializations, log), log);
          if (log.has_errors())
             throw compile_abandoned{};

@@ -17,6 +17,7 @@ SAMPLED = {
     "generated_tests/spec/glsl-4.30/execution": 150,
     "generated_tests/spec/arb_gpu_shader_int64/execution": 150,
     "tests/spec/arb_compute_shader/execution": 4,
+    "tests/spec/arb_gl_spirv/execution/xfb": 2,
     "tests/spec/arb_gpu_shader5/execution": 12,
     "tests/spec/arb_shader_image_load_store/execution": 3,
     "tests/spec/arb_shader_storage_buffer_object/execution": 3,
@@ -29,7 +30,7 @@ def verdict(test: Path) -> str:
     done = subprocess.run(
         [BUILD / "tepui-run", "--gl=zink", PIGLIT / "bin" / "shader_runner", test, "-auto", "-fbo"],
         capture_output=True, text=True, errors="replace", timeout=120, check=False,
-        env=os.environ | {"PIGLIT_PLATFORM": "surfaceless_egl"})
+        env=os.environ | {"PIGLIT_PLATFORM": "surfaceless_egl", "MESA_SHADER_CACHE_DISABLE": "1"})
     passed = done.returncode == 0 and '{"result": "pass" }' in done.stdout
     return "" if passed else f"{test}: status {done.returncode}\n{done.stdout}{done.stderr}"
 

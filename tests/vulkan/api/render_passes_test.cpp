@@ -169,6 +169,66 @@ TEST_F(render_passes, a_subpass_reads_what_earlier_ones_drew)
    EXPECT_EQ(read(first), (words{9, 20})) << "only its first subpass clears it";
 }
 
+TEST_F(render_passes, an_array_of_input_attachments_is_indexed_by_each_pixel)
+{
+   NEEDS("shaderInputAttachmentArrayDynamicIndexing",
+         "shaderInputAttachmentArrayNonUniformIndexing", "VK_EXT_load_store_op_none");
+   const image inputs[] = {target(), target()};
+   const image color = target();
+   write(inputs[0], words{1, 2});
+   write(inputs[1], words{10, 20});
+   VkAttachmentDescription kept = describe(inputs[0], VK_ATTACHMENT_LOAD_OP_LOAD);
+   kept.storeOp = VK_ATTACHMENT_STORE_OP_NONE;
+   const VkAttachmentDescription attachments[] = {kept, kept,
+                                                  describe(color, VK_ATTACHMENT_LOAD_OP_NONE_EXT)};
+   const VkAttachmentReference references[] = {{0, general}, {1, general}, {2, general}};
+   const VkSubpassDescription subpass{
+      0, VK_PIPELINE_BIND_POINT_GRAPHICS, 2, references, 1, &references[2]};
+   const VkRenderPass pass = create(vkCreateRenderPass, vkDestroyRenderPass,
+                                    {{}, nullptr, 0, 3, attachments, 1, &subpass});
+   const pipeline chooser =
+      in_subpass(pass, 0,
+                 {.fragment = writing("subpassLoad(inputs[nonuniformEXT(int(gl_FragCoord.x))]).x + "
+                                      "100 * subpassLoad(inputs[chosen]).x",
+                                      R"(
+         #extension GL_EXT_nonuniform_qualifier : require
+         layout(binding = 0, input_attachment_index = 0) uniform usubpassInput inputs[2];
+         layout(push_constant) uniform constants { int chosen; };)"),
+                  .descriptors = {
+                     {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
+                      {},
+                      {{nullptr, inputs[0].view, general}, {nullptr, inputs[1].view, general}}}}});
+   begin(pass, framebuffer_of(pass, {inputs[0].view, inputs[1].view, color.view}), {});
+   push(chooser, 1);
+   draw_pixel(chooser, 0);
+   draw_pixel(chooser, 1);
+   end();
+   EXPECT_EQ(read(color), (words{1001, 2020}));
+   EXPECT_EQ(read(inputs[1]), (words{10, 20}));
+}
+
+TEST_F(render_passes, a_draw_samples_the_part_of_its_target_that_it_does_not_write)
+{
+   NEEDS("attachmentFeedbackLoopLayout", "VK_EXT_attachment_feedback_loop_layout");
+   const image color =
+      make_image({.format = number,
+                  .extent = {2, 1, 1},
+                  .usage = target().usage | VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT});
+   write(color, words{0, 21});
+   const pipeline doubling =
+      make_graphics({.fragment = writing("2 * texelFetch(own, ivec2(1, 0), 0).x",
+                                         "layout(binding = 0) uniform usampler2D own;"),
+                     .descriptors = {sampled(color.view, make_sampler())},
+                     .colors = {number},
+                     .adjust = [](auto &info) {
+                        info.flags = VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT;
+                     }});
+   begin_rendering({.colors = {&color}, .clears = false});
+   draw_pixel(doubling, 0);
+   end_rendering();
+   EXPECT_EQ(read(color), (words{42, 21}));
+}
+
 TEST_F(render_passes, each_view_is_cleared_by_the_first_subpass_that_has_it)
 {
    NEEDS("multiview", "VK_KHR_multiview");

@@ -219,7 +219,7 @@ TEST_F(resources, stencil_has_a_usage_of_its_own)
 
 TEST_F(resources, texel_buffers_need_only_the_alignment_reported)
 {
-   NEEDS("VK_EXT_texel_buffer_alignment");
+   NEEDS("texelBufferAlignment", "VK_EXT_texel_buffer_alignment");
    const auto alignment = host.properties_of<VkPhysicalDeviceTexelBufferAlignmentProperties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_PROPERTIES);
    const uint32_t offset = alignment.storageTexelBufferOffsetSingleTexelAlignment

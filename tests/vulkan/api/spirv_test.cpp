@@ -86,6 +86,19 @@ TEST_F(spirv_extensions, instructions_without_meaning_are_skipped)
              5U);
 }
 
+TEST_F(spirv_extensions, the_notes_of_hlsl_compilers_are_skipped)
+{
+   NEEDS("VK_GOOGLE_decorate_string", "VK_GOOGLE_hlsl_functionality1", "VK_GOOGLE_user_type");
+   EXPECT_EQ(run({.capabilities = R"(OpExtension "SPV_GOOGLE_decorate_string"
+                                     OpExtension "SPV_GOOGLE_hlsl_functionality1"
+                                     OpExtension "SPV_GOOGLE_user_type")",
+                  .modes = R"(OpDecorateString %data UserTypeGOOGLE "rwstructuredbuffer:<uint>"
+                              OpMemberDecorateString %Data 0 UserSemantic "RESULT")",
+                  .body = "%result = OpIMul %uint %a %b"},
+                 2, 3),
+             6U);
+}
+
 TEST_F(spirv_extensions, dot_products_of_bytes_wrap_or_saturate)
 {
    NEEDS("shaderIntegerDotProduct", "VK_KHR_shader_integer_dot_product");

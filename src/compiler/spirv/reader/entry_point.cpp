@@ -197,7 +197,7 @@ spirv_input read_module(module_index &module, const spirv_reader_options &option
    declare_interface(reader, entry);
    module.position = entry.offset;
    shader.entry = reader.read_entry_function(entry[1], name_of_entry(entry));
-   check_interface(module, shader, reader.variables, options.is_for_opengl);
+   check_interface(module, shader, reader.variables, options);
    return input;
 }
 

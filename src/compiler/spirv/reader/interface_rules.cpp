@@ -154,8 +154,9 @@ stage_mask stages_of_mode(variable_mode mode)
 
 class interface_checker {
 public:
-   interface_checker(const ir_shader &shader, bool is_for_opengl)
-      : shader(shader), stage(stage_bit(shader.stage)), is_for_opengl(is_for_opengl)
+   interface_checker(const ir_shader &shader, const spirv_reader_options &options)
+      : shader(shader), stage(stage_bit(shader.stage)), is_for_opengl(options.is_for_opengl),
+        allows_overlapping_outputs(options.allows_overlapping_outputs)
    {
    }
 
@@ -385,7 +386,8 @@ private:
       // Patches have locations of their own in practice, and so has the second blend source.
       const bool is_apart = variable->qualifiers.is_patch || variable->qualifiers.blend_index;
       const uint32_t space = is_input | is_apart << 1;
-      const bool may_alias = is_for_opengl && is_input && stage == stages::vertex;
+      const bool may_alias = is_input ? is_for_opengl && stage == stages::vertex
+                                      : allows_overlapping_outputs && stage != fragment;
       for (unsigned mask = ((1U << count) - 1) << qualifiers.component; mask != 0; mask >>= 4) {
          require(uint32_t(next_location) < location_limit,
                  "the Location is beyond what any device has");
@@ -401,6 +403,7 @@ private:
    const ir_shader &shader;
    const stage_mask stage;
    const bool is_for_opengl;
+   const bool allows_overlapping_outputs;
    const ir_variable *variable = nullptr;
    bool is_input = false;
    int32_t next_location = 0;
@@ -413,9 +416,10 @@ private:
 } // namespace
 
 void check_interface(module_index &module, const ir_shader &shader,
-                     std::span<const declared_variable> variables, bool is_for_opengl)
+                     std::span<const declared_variable> variables,
+                     const spirv_reader_options &options)
 {
-   interface_checker checker(shader, is_for_opengl);
+   interface_checker checker(shader, options);
    for (const declared_variable &declared : variables) {
       module.position = declared.offset;
       checker.check(*declared.variable);
