@@ -57,10 +57,19 @@ llvm = declare_dependency(
   compile_args: '-isystem' + llvm_paths[0],
   dependencies: cpp.find_library('LLVM-19', dirs: llvm_paths[1]),
 )
+# The module has its own copy of the parts that it uses: that loads in a quarter of the time.
+llvm_parts = [dependency('libzstd'), dependency('zlib')]
+llvm_archives = run_command(
+  llvm_config,
+  ['--link-static', '--libfiles', 'native', 'orcjit', 'amdgpucodegen', 'amdgpudisassembler'],
+  check: true,
+).stdout().split()
+llvm_headers = llvm.partial_dependency(compile_args: true)
+llvm_parts += [llvm_headers, declare_dependency(link_args: llvm_archives)]
 llvm_library = static_library(
   'tepui-llvm',
   llvm_sources,
-  dependencies: [core, llvm],
+  dependencies: [core, llvm_headers],
   gnu_symbol_visibility: 'hidden',
 )
 emitter_library = static_library(
@@ -81,7 +90,8 @@ codegen_module = shared_library(
   'tepui-codegen',
   codegen_sources,
   link_with: [host_library, emitter_library],
-  dependencies: [core, llvm],
+  dependencies: [core, llvm_parts],
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: private_directory,

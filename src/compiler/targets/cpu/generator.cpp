@@ -38,7 +38,7 @@ public:
       stage_code result;
       if (is_inspected || dumps)
          result.llvm_ir = build.print();
-      emitted_object emitted = pipeline.emit(build, {});
+      emitted_object emitted = pipeline.emit(build, needless_passes());
       if (!emitted.error.empty())
          throw std::runtime_error("cannot generate host code: " + emitted.error);
       result.object = std::move(emitted.bytes);

@@ -16,6 +16,7 @@ host_sources = files(
   'lanes.cpp',
   'masked_flow.cpp',
   'memory.cpp',
+  'needless_passes.cpp',
   'subgroups.cpp',
   'tessellation_stages.cpp',
   'transcendentals.cpp',
