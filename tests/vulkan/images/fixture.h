@@ -26,10 +26,7 @@ struct test_texture {
 class image_test : public vulkan_test {
 protected:
    /// Other drivers vouch for the tests, within the wider errors that Vulkan allows.
-   bool is_tepui() const
-   {
-      return std::string_view(host.properties.deviceName).starts_with("Tepui");
-   }
+   bool is_tepui() const { return host.is_tepui(); }
    bool supports(VkFormat format, VkFormatFeatureFlags2 features) const;
    bool can_filter(const texel_format &format) const
    {

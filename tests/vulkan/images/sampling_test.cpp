@@ -201,7 +201,7 @@ TEST_F(sampling, every_format_is_sampled)
 
 TEST_F(sampling, every_format_is_reduced)
 {
-   NEEDS("samplerFilterMinmax");
+   NEEDS("samplerFilterMinmax", "VK_EXT_sampler_filter_minmax");
    for (const texel_format &format :
         formats_with(VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT |
                      VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT)) {
@@ -218,7 +218,7 @@ TEST_F(sampling, every_format_is_reduced)
 
 TEST_F(sampling, every_view_type_takes_filters_and_address_modes)
 {
-   NEEDS("imageCubeArray", "samplerMirrorClampToEdge");
+   NEEDS("imageCubeArray", "samplerMirrorClampToEdge", "VK_KHR_sampler_mirror_clamp_to_edge");
    for (const VkImageViewType type : view_types) {
       for (const VkFormat format : varied_formats) {
          const test_texture texture = make_shape(format, type);
@@ -490,6 +490,28 @@ TEST_F(sampling, borders_take_any_color)
    }
 }
 
+TEST_F(sampling, borders_are_swizzled)
+{
+   NEEDS("VK_EXT_border_color_swizzle", "borderColorSwizzle", "borderColorSwizzleFromImage");
+   test_texture texture = make_shape(VK_FORMAT_R8G8B8A8_UNORM, VK_IMAGE_VIEW_TYPE_2D);
+   texture.reference.swizzle = {VK_COMPONENT_SWIZZLE_A, VK_COMPONENT_SWIZZLE_ONE,
+                                VK_COMPONENT_SWIZZLE_A, VK_COMPONENT_SWIZZLE_R};
+   texture.view = make_view(
+      texture.made, {.viewType = texture.made.type, .components = texture.reference.swizzle});
+   reference_sampler sampler = linear_sampler();
+   sampler.info.addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+   sampler.info.borderColor = VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK;
+   sampler.border = {0, 0, 0, 1};
+   check_lod(texture, sampler);
+}
+
+TEST_F(sampling, alpha_may_be_the_highest_nibble)
+{
+   NEEDS("VK_EXT_4444_formats", "formatA4R4G4B4", "formatA4B4G4R4");
+   for (const VkFormat format : {VK_FORMAT_A4R4G4B4_UNORM_PACK16, VK_FORMAT_A4B4G4R4_UNORM_PACK16})
+      check_lod(make_shape(format, VK_IMAGE_VIEW_TYPE_2D), linear_sampler());
+}
+
 TEST_F(sampling, cubes_may_have_seams)
 {
    NEEDS("VK_EXT_non_seamless_cube_map", "nonSeamlessCubeMap");
@@ -546,6 +568,8 @@ TEST_F(sampling, anisotropy_averages_along_the_longer_axis)
 
 TEST_F(sampling, wild_coordinates_stay_in_the_image)
 {
+   if (!is_tepui())
+      GTEST_SKIP() << "Vulkan leaves the results undefined";
    constexpr float wild[] = {NAN,     INFINITY, -INFINITY, 3e38F, -3e38F,
                              0x1p31F, -0x1p31F, -1e-30F,   0};
    std::vector<lookup> lookups(400);
@@ -562,7 +586,7 @@ TEST_F(sampling, wild_coordinates_stay_in_the_image)
       vkCmdClearColorImage(commands, texture.made.handle, VK_IMAGE_LAYOUT_GENERAL, &white, 1,
                            &whole);
       barrier();
-      for (int mode = 0; mode < 4 && is_tepui(); mode++) {
+      for (int mode = 0; mode < 4; mode++) {
          reference_sampler sampler = random_sampler(texture);
          sampler.info.addressModeU = VkSamplerAddressMode(mode);
          sampler.info.borderColor = VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;

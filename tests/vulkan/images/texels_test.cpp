@@ -107,7 +107,7 @@ protected:
 
 TEST_F(texels, every_format_is_fetched)
 {
-   NEEDS("robustImageAccess");
+   NEEDS("robustImageAccess", "robustImageAccess2", "VK_EXT_image_robustness");
    for (const texel_format &format : formats_with(VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT)) {
       const test_texture texture = make_texture(format, {.extent = {20, 3, 1}, .levels = 2});
       std::vector<lookup> lookups;
@@ -390,6 +390,35 @@ TEST_F(texels, each_invocation_may_name_another_image_or_buffer)
       EXPECT_EQ(read(images[i]), std::vector<uint32_t>(10, i + 5));
       EXPECT_EQ(counted.as<uint32_t>()[64 * i], 45 + 100 * i);
    }
+}
+
+TEST_F(texels, arrays_take_an_index_that_all_share)
+{
+   NEEDS("shaderSampledImageArrayDynamicIndexing", "shaderStorageImageArrayDynamicIndexing",
+         "shaderUniformTexelBufferArrayDynamicIndexing",
+         "shaderStorageTexelBufferArrayDynamicIndexing");
+   std::vector<descriptor> arrays = {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER},
+                                     {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+                                     {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER},
+                                     {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER}};
+   for (uint32_t i = 0; i < 3; i++) {
+      const image picture = make_image({.format = VK_FORMAT_R32_UINT, .extent = {1, 1, 1}});
+      write(picture, std::vector{10 + i});
+      arrays[0].images.push_back(sampled(picture.view, make_sampler({})).images[0]);
+      arrays[2].texel_buffers.push_back(
+         make_view(make_buffer(std::vector{20 + i}), picture.format));
+   }
+   arrays[1].images = arrays[0].images;
+   arrays[3].texel_buffers = arrays[2].texel_buffers;
+   EXPECT_EQ(evaluate(R"(layout(binding = 2) uniform usampler2D a[3];
+                         layout(binding = 3, r32ui) uniform uimage2D b[3];
+                         layout(binding = 4) uniform usamplerBuffer c[3];
+                         layout(binding = 5, r32ui) uniform uimageBuffer d[3];
+                         #define AT(array, n) array[lookups[0].offset[n]])",
+                      "textureLod(AT(a, 0), vec2(0), 0).x, imageLoad(AT(b, 1), ivec2(0)).x, "
+                      "texelFetch(AT(c, 2), 0).x, imageLoad(AT(d, 3), 0).x",
+                      arrays, {{.offset = {2, 1, 1, 2}}}, "u")[0],
+             (dvec4{12, 11, 21, 22}));
 }
 
 TEST_F(texels, samples_are_stored_and_fetched)
