@@ -408,6 +408,8 @@ TEST_F(attachments, depth_and_stencil_resolve_in_every_mode)
    const auto supported = host.properties_of<VkPhysicalDeviceDepthStencilResolveProperties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_STENCIL_RESOLVE_PROPERTIES);
    for (const VkFormat format : {VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_D32_SFLOAT_S8_UINT}) {
+      if (!host.format_properties(format).optimalTilingFeatures)
+         continue;
       const image source = make_target(format, 4);
       const image resolved = make_target(format);
       graphics_options options = testing_in(format, "gl_SampleMask[0] = int(value.x + 0.5);");

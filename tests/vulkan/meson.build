@@ -36,6 +36,7 @@ vulkan_tests = executable(
   'basics_test.cpp',
   'canvas.cpp',
   'coverage_test.cpp',
+  'device_loss_test.cpp',
   'fragment_test.cpp',
   'geometry_shader_test.cpp',
   'harness.cpp',

@@ -145,7 +145,7 @@ struct sampling_instruction {
          request.reference = address.real();
       if (lod == lod_source::gradients) {
          const std::array<float, 3> across = address.vector();
-         request.lod = sampler.lod_of(across, address.vector());
+         sampler.apply_gradients(request, across, address.vector());
       }
       request.position = address.vector();
       request.slice = given.has_slice() ? address.real() : 0;
@@ -158,24 +158,23 @@ struct sampling_instruction {
    }
 
    /// A quad's lanes are read whether they are on or not.
-   float quad_lod(const texture_sampler &sampler, const sample_request *quad) const
+   void apply_quad(const texture_sampler &sampler, std::span<sample_request, 4> quad) const
    {
       const auto change_to = [&](const sample_request &other) {
          std::array<float, 3> position = other.position;
-         const auto face_of = [](const sample_request &at) {
-            return uint32_t(int64_t(at.slice)) % 8;
-         };
-         if (given.kind == image_kind::cube && face_of(other) != face_of(quad[0])) {
+         if (given.kind == image_kind::cube && other.face() != quad[0].face()) {
             const std::array<float, 2> point =
-               onto_cube_face(face_of(quad[0]), cube_direction(face_of(other), 2 * position[0] - 1,
-                                                               2 * position[1] - 1));
+               onto_cube_face(quad[0].face(), cube_direction(other.face(), 2 * position[0] - 1,
+                                                             2 * position[1] - 1));
             position = {(point[0] + 1) / 2, (point[1] + 1) / 2};
          }
          for (unsigned axis = 0; axis < 3; axis++)
             position[axis] -= quad[0].position[axis];
          return position;
       };
-      return sampler.lod_of(change_to(quad[1]), change_to(quad[2]));
+      const std::array<float, 3> across = change_to(quad[1]), down = change_to(quad[2]);
+      for (sample_request &request : quad)
+         sampler.apply_gradients(request, across, down);
    }
 
    texel_value look_up(const texture_sampler &sampler, const sample_request &request) const
@@ -201,11 +200,9 @@ struct sampling_instruction {
          const bool uses_quad = active && lod == lod_source::quad;
          for_each_lane(uses_quad ? 0xf : active,
                        [&](uint32_t i) { quad[i] = read_request(running, sampler, first + i); });
-         const float shared_lod = uses_quad ? quad_lod(sampler, quad) : 0;
-         for_each_lane(active, [&](uint32_t i) {
-            quad[i].lod += shared_lod;
-            texels[first + i] = look_up(sampler, quad[i]);
-         });
+         if (uses_quad)
+            apply_quad(sampler, quad);
+         for_each_lane(active, [&](uint32_t i) { texels[first + i] = look_up(sampler, quad[i]); });
       }
       channel_registers results = given.data;
       results.mask = does == action::gather ? 0xf : results.mask;

@@ -19,8 +19,6 @@ constexpr face_axes cube_faces[] = {
    {{0, 0, 1}, {1, 0, 0}, {0, -1, 0}},  {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}},
 };
 
-constexpr float weight_steps = 256;
-
 /// -1 for the border.
 int32_t wrap_texel(int32_t at, int32_t size, uint32_t mode)
 {
@@ -40,7 +38,7 @@ int32_t wrap_texel(int32_t at, int32_t size, uint32_t mode)
 
 std::array<float, 3> cube_direction(uint32_t face, float s, float t)
 {
-   const face_axes &axes = cube_faces[std::min(face, 5U)];
+   const face_axes &axes = cube_faces[face];
    std::array<float, 3> direction;
    for (unsigned i = 0; i < 3; i++)
       direction[i] = axes.major[i] + s * axes.s[i] + t * axes.t[i];
@@ -49,11 +47,16 @@ std::array<float, 3> cube_direction(uint32_t face, float s, float t)
 
 std::array<float, 2> onto_cube_face(uint32_t face, const std::array<float, 3> &direction)
 {
-   const face_axes &axes = cube_faces[std::min(face, 5U)];
+   const face_axes &axes = cube_faces[face];
    const auto along = [&](const std::array<float, 3> &axis) {
       return axis[0] * direction[0] + axis[1] * direction[1] + axis[2] * direction[2];
    };
    return {along(axes.s) / along(axes.major), along(axes.t) / along(axes.major)};
+}
+
+uint32_t sample_request::face() const
+{
+   return std::min(to_saturated<int32_t>(slice) & 7, 5);
 }
 
 texture::texture(const std::array<uint32_t, 8> &words)
@@ -125,19 +128,24 @@ texture_sampler::texture_sampler(const memory_port &memory, const texture &view,
 {
 }
 
-float texture_sampler::lod_of(const std::array<float, 3> &across,
-                              const std::array<float, 3> &down) const
+void texture_sampler::apply_gradients(sample_request &request, const std::array<float, 3> &across,
+                                      const std::array<float, 3> &down) const
 {
    const uint32_t level = view.first_level;
    const uint32_t sizes[] = {view.image.width_at(level), view.image.height_at(level),
                              view.slices_at(level)};
-   const auto squared_length = [&](const std::array<float, 3> &change) {
+   const auto length_of = [&](const std::array<float, 3> &change) {
       double sum = 0;
       for (uint32_t axis = 0; axis < axes; axis++)
          sum += std::pow(double(change[axis]) * sizes[axis], 2);
-      return sum;
+      return std::sqrt(sum);
    };
-   return float(std::log2(larger(squared_length(across), squared_length(down))) / 2);
+   const double x = length_of(across), y = length_of(down);
+   const double most = 1 << (*this)[sampler_descriptor::max_aniso_ratio];
+   const double ratio = smaller(larger(larger(x, y) / smaller(x, y), 1), most);
+   request.lod += float(std::log2(larger(x, y) / ratio));
+   request.taps = uint32_t(std::ceil(ratio));
+   request.spread = x > y ? across : down;
 }
 
 float texture_sampler::clamped_lod(const sample_request &request) const
@@ -146,7 +154,7 @@ float texture_sampler::clamped_lod(const sample_request &request) const
    const float bias = float(sign_extend((*this)[lod_bias], lod_bias.bits.count));
    const float lowest = std::max({float((*this)[min_lod]), request.lowest_lod * lod_steps,
                                   (view.min_lod - float(view.first_level)) * lod_steps});
-   const double lod = smaller(std::nearbyint(request.lod * lod_steps) + bias, (*this)[max_lod]);
+   const double lod = smaller(request.lod * lod_steps + bias, (*this)[max_lod]);
    return float(larger(lod, lowest)) / lod_steps;
 }
 
@@ -174,9 +182,16 @@ texel_value texture_sampler::sample(const sample_request &request) const
    const bool is_linear = (*this)[lod > 0 ? xy_min_filter : xy_mag_filter] % 2 != 0;
    const float blend = level - std::floor(level);
    std::optional<texel_value> total;
-   accumulate(total, filter(request, view.first_level + uint32_t(level), is_linear), 1 - blend);
-   if (blend != 0)
-      accumulate(total, filter(request, view.first_level + uint32_t(level) + 1, is_linear), blend);
+   const uint32_t lower = view.first_level + uint32_t(level);
+   const float taps = float(request.taps);
+   for (uint32_t tap = 0; tap < request.taps; tap++) {
+      sample_request moved = request;
+      for (uint32_t axis = 0; axis < axes && taps > 1; axis++)
+         moved.position[axis] += request.spread[axis] * ((float(tap) + 0.5F) / taps - 0.5F);
+      accumulate(total, filter(moved, lower, is_linear), (1 - blend) / taps);
+      if (blend != 0)
+         accumulate(total, filter(moved, lower + 1, is_linear), blend / taps);
+   }
    return select_channels(*total, view.selections,
                           view.image.format->is_integer() && !request.reference);
 }
@@ -205,15 +220,15 @@ texture_sampler::footprint texture_sampler::footprint_of(const sample_request &r
    footprint area{.level = level};
    for (uint32_t axis = 0; axis < axes; axis++) {
       double at = double(request.position[axis]) * (is_in_texels ? 1 : sizes[axis]);
-      if (is_linear || !(*this)[trunc_coord])
-         at = std::nearbyint(at * weight_steps) / weight_steps - (is_linear ? 0.5 : 0);
+      at -= is_linear ? 0.5 : 0;
       at = std::isnan(at) ? 0 : std::clamp(at, -1e9, 1e9);
       area.corner[axis] = int32_t(std::floor(at)) + request.offset[axis];
       area.weights[axis] = is_linear ? float(at - std::floor(at)) : 0;
    }
    const uint32_t slice = to_saturated<uint32_t>(request.slice);
+   // A cube's layer is clamped apart from its face.
    if (view.kind == image_kind::cube)
-      area.slice = std::min(slice / 8, (slices - 1) / 6) * 6 + std::min(slice % 8, 5U);
+      area.slice = std::min(slice / 8, (slices - 1) / 6) * 6 + request.face();
    else if (view.kind != image_kind::volume)
       area.slice = std::min(slice, slices - 1);
    return area;

@@ -41,9 +41,14 @@ struct sample_request {
    float lowest_lod = 0;
    std::optional<float> reference;
    bool is_unnormalized = false;
+   /// An anisotropic look-up is this many, along that line.
+   uint32_t taps = 1;
+   std::array<float, 3> spread{};
+
+   uint32_t face() const;
 };
 
-/// Filters as Vulkan describes, with weights of eight bits. Anisotropy is ignored.
+/// Filters as Vulkan describes, which is more exactly than hardware does.
 class texture_sampler {
 public:
    texture_sampler(const memory_port &memory, const texture &view,
@@ -51,8 +56,9 @@ public:
 
    texel_value sample(const sample_request &request) const;
    texel_value gather(const sample_request &request, uint32_t channel) const;
-   /// Of the changes in position from one pixel to the next.
-   float lod_of(const std::array<float, 3> &across, const std::array<float, 3> &down) const;
+   /// Takes the changes in position from one pixel to the next.
+   void apply_gradients(sample_request &request, const std::array<float, 3> &across,
+                        const std::array<float, 3> &down) const;
    /// The level that would be read, and the level of detail before clamping.
    std::array<float, 2> query_lod(const sample_request &request) const;
 

@@ -33,7 +33,11 @@ public:
 
    image_layout lay_out(const image_description &description) const override
    {
-      return lay_out_image(description);
+      const image_layout layout = lay_out_image(description);
+      if (layout.size > max_allocation_bytes)
+         throw device_error(VK_ERROR_OUT_OF_DEVICE_MEMORY,
+                            "the image is larger than any allocation");
+      return layout;
    }
 
    descriptor_sizes descriptor_bytes() const override { return amd::descriptor_bytes; }

@@ -10,8 +10,7 @@ namespace tepui::gallium::rdna {
 
 capabilities capabilities_of(const drm::render_node &node, const amdgpu::chip_info &chip)
 {
-   // A buffer descriptor counts its bytes in 32 bits.
-   capabilities gpu = baseline_capabilities(UINT32_MAX & ~3U);
+   capabilities gpu = baseline_capabilities(max_allocation_bytes);
    identify(gpu, fmt::format("Tepui AMD {}", chip.processor));
    gpu.properties.vendorID = node.vendor_id;
    gpu.properties.deviceID = node.device_id;

@@ -102,6 +102,34 @@ void set_border(sampler_words &words, const VkClearColorValue &color, gpu &owner
    border_color_ptr.set(words.data(), owner.border_color_index(color));
 }
 
+/// A view of compressed blocks as texels. The hardware would halve the count of blocks for each
+/// level and round down, which loses some. So one slice of one level is described as an image by
+/// itself.
+image_words describe_blocks(image_view view, descriptor_type usage)
+{
+   const format_info &stored = info_of(view.source->format);
+   const VkImageSubresourceRange &range = view.range;
+   const bool is_one_slice = range.layerCount == 1 && view.type == VK_IMAGE_VIEW_TYPE_2D;
+   const uint32_t level = is_one_slice ? range.baseMipLevel : 0;
+   image blocks = *view.source;
+   blocks.format = view.format;
+   blocks.extent.width = stored.blocks_across(minified(blocks.extent.width, level));
+   blocks.extent.height = stored.blocks_down(minified(blocks.extent.height, level));
+   view.source = &blocks;
+   if (!is_one_slice)
+      return descriptor_of(view, usage);
+
+   const level_layout rows = blocks.layout.planes[0][level];
+   blocks.address += rows.offset + range.baseArrayLayer * rows.slice_pitch;
+   blocks.layout = {};
+   blocks.levels = blocks.layers = blocks.extent.depth = 1;
+   view.range = {range.aspectMask, 0, 1, 0, 1};
+   image_words descriptor = descriptor_of(view, usage);
+   // An image with no slices has its pitch in their place.
+   image_descriptor::depth.set(descriptor.data(), rows.row_pitch / stored.bytes - 1);
+   return descriptor;
+}
+
 } // namespace
 
 buffer_words descriptor_of(const buffer_range &buffer)
@@ -136,14 +164,12 @@ image_words descriptor_of(const image_view &view, descriptor_type usage)
    const image &source = *view.source;
    const VkImageSubresourceRange &range = view.range;
    const format_info &seen = info_of(view.format).plane(range.aspectMask);
+   if (info_of(source.format).is_compressed() && !seen.is_compressed())
+      return describe_blocks(view, usage);
    const data_format hardware = *data_format_of(seen);
    const image_kind kind = kind_of(view, usage);
 
-   VkExtent3D extent = source.extent;
-   if (const format_info &stored = info_of(source.format); !seen.is_compressed())
-      extent = {stored.blocks_across(extent.width), stored.blocks_down(extent.height),
-                extent.depth};
-
+   const VkExtent3D &extent = source.extent;
    const uint64_t place = plane_of(source, range.aspectMask).address / 256;
    image_words descriptor{low_word(place)};
    uint32_t *const words = descriptor.data();
