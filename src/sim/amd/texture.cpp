@@ -66,7 +66,7 @@ texture::texture(const std::array<uint32_t, 8> &words)
    if (field(fields::type) < first_image_type || !field(fields::resource_level))
       fail("the resource is not an image descriptor");
    if (field(fields::compression_en))
-      fail("compressed metadata is not simulated: give RADV_DEBUG=nodcc,nohiz");
+      fail("compressed metadata is not simulated: give RADV_DEBUG=nodcc,nohiz,nofmask");
    kind = image_kind(field(fields::type) - first_image_type);
    is_sliced = field(fields::array_pitch) & 1;
    min_lod = float(field(fields::min_lod)) / sampler_descriptor::lod_steps;

@@ -22,7 +22,7 @@ struct device_choice {
 inline constexpr device_choice device_choices[] = {
    {"cpu", "cpu"},
    {"amd-sim", "amd", "libtepui-amd-sim.so", "TEPUI_AMD", "radeon_icd", "RADV_DEBUG",
-    "nongg,nodcc,nohiz,nofastclears"},
+    "nongg,nodcc,nohiz,nofastclears,nofmask"},
    {"intel-sim", "intel", "libtepui-intel-sim.so", "TEPUI_INTEL", "intel_icd"},
 };
 

@@ -219,7 +219,7 @@ TEST_F(dynamic_state, extended2)
 
 TEST_F(dynamic_state, patch_size)
 {
-   NEEDS("extendedDynamicState2PatchControlPoints");
+   NEEDS("extendedDynamicState2PatchControlPoints", "tessellationShader");
    compare(VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT, FIX(o.patch_vertices = 4),
            SET(VK_FUNCTION(vkCmdSetPatchControlPointsEXT)(c, 4)), [](graphics_options &options) {
               options.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;

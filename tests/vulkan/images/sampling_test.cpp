@@ -252,7 +252,8 @@ TEST_F(sampling, samplers_bias_and_clamp_the_level)
          reference_sampler sampler = random_sampler(texture);
          sampler.info.minLod = low;
          sampler.info.maxLod = high;
-         sampler.info.mipLodBias = float(between(-2, 2));
+         // A GPU keeps it in steps of a 256th.
+         sampler.info.mipLodBias = float(std::round(between(-2, 2) * 256) / 256);
          check_lod(texture, sampler);
       }
    }
@@ -294,7 +295,9 @@ TEST_F(sampling, fragments_choose_the_level)
 {
    for (const VkImageViewType type : view_types) {
       const test_texture texture = make_shape(VK_FORMAT_R8G8B8A8_UNORM, type);
-      if (texture.reference.is_cube() && !is_tepui())
+      // A GPU takes differences between projected points, and not the projection's derivative.
+      if (texture.reference.is_cube() &&
+          (!is_tepui() || host.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU))
          continue;
       const reference_sampler sampler = type % 2 ? linear_sampler() : random_sampler(texture);
       const oracle expected = [&](const lookup &at) {

@@ -48,7 +48,7 @@ constexpr format_family families[] = {
    {plain, {8}, srgb, 128, 0, 1},
    {plain, {8, 8}, srgb, 129, 0, 3},
    {plain, {8, 8, 8, 8}, srgb, 130, 0, 10},
-   {format_encoding::shared_exponent, {}, floats, 132},
+   {format_encoding::shared_exponent, {}, floats, 132, 0, 24},
    {plain, {5, 6, 5}, unorm, 133, 0, 16},
    {plain, {5, 5, 5, 1}, unorm, 134, 0, 17},
    {plain, {1, 5, 5, 5}, unorm, 135, 0, 18},

@@ -45,7 +45,8 @@ VkFormatFeatureFlags2 color_features(const format_info &format, const data_forma
    if (is_scaled(format) || !std::has_single_bit(format.bytes))
       return 0;
    VkFormatFeatureFlags2 features = sampled_features | (format.is_integer() ? 0 : filter_features);
-   if (hardware.color_format) {
+   // Channels that share an exponent cannot be masked apart.
+   if (hardware.color_format && format.encoding != format_encoding::shared_exponent) {
       features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_BLIT_DST_BIT |
                   (format.is_integer() ? 0 : VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT);
    }
