@@ -99,7 +99,7 @@ configure_file(
 )
 
 gl_drivers = []
-foreach name, front_end : {'EGL_tepui': egl_front_end}
+foreach name, front_end : {'EGL_tepui': egl_front_end, 'GLX_tepui': glx_front_end}
   gl_drivers += shared_library(
     name,
     link_whole: [front_end, gl_libraries],

@@ -4,3 +4,4 @@ gl_vendor_exports = meson.current_source_dir() / 'exports.map'
 
 subdir('gl')
 subdir('egl')
+subdir('glx')
