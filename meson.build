@@ -112,7 +112,7 @@ foreach name, front_end : {'EGL_tepui': egl_front_end, 'GLX_tepui': glx_front_en
     install_rpath: '$ORIGIN/tepui',
   )
 endforeach
-configure_file(input: egl_manifest, output: 'tepui_egl.json', copy: true)
+egl_manifest_copy = fs.copyfile(egl_manifest, 'tepui_egl.json')
 
 tepui_run = executable(
   'tepui-run',

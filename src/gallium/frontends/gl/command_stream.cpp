@@ -30,6 +30,15 @@ bool screen::wait(uint64_t value, uint64_t nanoseconds)
    return has_reached(value) || device->wait(end, true, nanoseconds);
 }
 
+void screen::drain() noexcept
+{
+   try {
+      wait(submitted);
+   } catch (const gallium::device_error &) {
+      // A lost device runs nothing more.
+   }
+}
+
 command_stream::command_stream(screen &owner, stream_hooks hooks)
    : owner(owner), hooks(std::move(hooks))
 {
@@ -38,12 +47,8 @@ command_stream::command_stream(screen &owner, stream_hooks hooks)
 
 command_stream::~command_stream()
 {
-   try {
-      if (!running.empty())
-         owner.wait(running.back().end->value);
-   } catch (const gallium::device_error &) {
-      // A lost device runs nothing more.
-   }
+   if (!running.empty())
+      owner.drain();
 }
 
 void command_stream::start_batch()

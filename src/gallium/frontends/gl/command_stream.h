@@ -19,6 +19,8 @@ public:
    uint64_t last_submitted() const { return submitted; }
    bool has_reached(uint64_t value) const { return progress->value() >= value; }
    bool wait(uint64_t value, uint64_t nanoseconds = ~uint64_t(0));
+   /// Until all that was submitted is done, or the device is lost.
+   void drain() noexcept;
 
    const std::shared_ptr<const gallium::adapter> adapter;
    const std::unique_ptr<gallium::device> device;

@@ -39,7 +39,11 @@ public:
       } catch (...) {
          raise_current_exception();
       }
-      return Result();
+      // The calls that return a GLint look up a location or an index.
+      if constexpr (std::is_same_v<Result, GLint>)
+         return -1;
+      else
+         return Result();
    }
 
    /// Runs work for the window system as if it were a call.

@@ -296,7 +296,8 @@ void api::EnableVertexArrayAttrib(context &gl, GLuint name, GLuint index)
 
 void api::DisableVertexAttribArray(context &gl, GLuint index)
 {
-   enable_attribute(gl, bound_arrays(gl), check_attribute(index), false);
+   // Applications tidy up like this after they unbind their object, and it changes nothing.
+   enable_attribute(gl, *gl.arrays, check_attribute(index), false);
 }
 
 void api::DisableVertexArrayAttrib(context &gl, GLuint name, GLuint index)

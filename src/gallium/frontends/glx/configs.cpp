@@ -51,7 +51,8 @@ auto attributes_of(const config &settings)
       {GLX_SAMPLES, at_least, 0, buffers.samples},
       {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, at_least, False, buffers.is_srgb},
       {GLX_RENDER_TYPE, mask, GLX_RGBA_BIT, GLX_RGBA_BIT},
-      {GLX_DRAWABLE_TYPE, mask, GLX_WINDOW_BIT, GLX_PBUFFER_BIT | (visual ? GLX_WINDOW_BIT | GLX_PIXMAP_BIT : 0)},
+      {GLX_DRAWABLE_TYPE, mask, GLX_WINDOW_BIT,
+       GLX_PBUFFER_BIT | (visual ? GLX_WINDOW_BIT | GLX_PIXMAP_BIT : 0)},
       {GLX_X_RENDERABLE, exact, dont_care, visual != 0},
       {GLX_X_VISUAL_TYPE, exact, dont_care, visual ? GLX_TRUE_COLOR : GLX_NONE},
       {GLX_CONFIG_CAVEAT, exact, dont_care, GLX_NONE},
@@ -74,13 +75,17 @@ auto attributes_of(const config &settings)
 /// Those of the screen's depth that can be shown in, its own first.
 std::vector<VisualID> usable_visuals(Display *display, int screen)
 {
-   XVisualInfo wanted{.screen = screen, .depth = DefaultDepth(display, screen), .c_class = TrueColor};
+   XVisualInfo wanted{
+      .screen = screen, .depth = DefaultDepth(display, screen), .c_class = TrueColor};
    int count = 0;
-   XVisualInfo *found = XGetVisualInfo(display, VisualScreenMask | VisualDepthMask | VisualClassMask, &wanted, &count);
+   XVisualInfo *found = XGetVisualInfo(
+      display, VisualScreenMask | VisualDepthMask | VisualClassMask, &wanted, &count);
    std::vector<VisualID> visuals;
    for (const XVisualInfo &info : std::span(found, count)) {
       if (gallium::can_show_on_visual(XGetXCBConnection(display), info.visualid))
-         visuals.insert(info.visual == DefaultVisual(display, screen) ? visuals.begin() : visuals.end(), info.visualid);
+         visuals.insert(info.visual == DefaultVisual(display, screen) ? visuals.begin()
+                                                                      : visuals.end(),
+                        info.visualid);
    }
    XFree(found);
    return visuals;
@@ -91,7 +96,9 @@ std::vector<VisualID> usable_visuals(Display *display, int screen)
 std::vector<config> make_configs(Display *display, int screen)
 {
    std::vector<gl::surface_config> kinds = gl::surface_configs();
-   std::ranges::stable_sort(kinds, {}, [](const gl::surface_config &kind) { return std::pair(kind.samples, -kind.stencil_bits); });
+   std::ranges::stable_sort(kinds, {}, [](const gl::surface_config &kind) {
+      return std::pair(kind.samples, -kind.stencil_bits);
+   });
    const std::vector<VisualID> visuals = usable_visuals(display, screen);
    std::vector<config> configs;
    size_t used = 0;
@@ -100,7 +107,8 @@ std::vector<config> make_configs(Display *display, int screen)
          buffers.is_double_buffered = is_double_buffered;
          buffers.is_srgb = buffers.red_bits == 8;
          const bool is_shown = buffers.red_bits == 8 && !visuals.empty();
-         configs.push_back({buffers, int(configs.size() + 1), screen, is_shown ? visuals[used < visuals.size() ? used++ : 0] : 0});
+         configs.push_back({buffers, int(configs.size() + 1), screen,
+                            is_shown ? visuals[used < visuals.size() ? used++ : 0] : 0});
       }
    }
    return configs;
@@ -138,9 +146,12 @@ bool satisfies(const config &settings, const config_request &request)
 }
 
 /// In the order of section 3.3.3.
-std::vector<const config *> choose_configs(Display *display, int screen, const config_request &request)
+std::vector<const config *> choose_configs(Display *display, int screen,
+                                           const config_request &request)
 {
-   const auto counted = [&](int name, unsigned bits) { return request.contains(name) && request.at(name) > 0 ? int(bits) : 0; };
+   const auto counted = [&](int name, unsigned bits) {
+      return request.contains(name) && request.at(name) > 0 ? int(bits) : 0;
+   };
    std::vector<const config *> chosen;
    for (const config &settings : configs_of(display, screen)) {
       if (satisfies(settings, request))
@@ -148,9 +159,11 @@ std::vector<const config *> choose_configs(Display *display, int screen, const c
    }
    std::ranges::sort(chosen, {}, [&](const config *settings) {
       const gl::surface_config &buffers = settings->buffers;
-      const int colors = counted(GLX_RED_SIZE, buffers.red_bits) + counted(GLX_GREEN_SIZE, buffers.green_bits()) +
-                         counted(GLX_BLUE_SIZE, buffers.red_bits) + counted(GLX_ALPHA_SIZE, buffers.alpha_bits);
-      return std::tuple(-colors, buffers.color_bits(), buffers.is_double_buffered, buffers.samples, buffers.depth_bits > 0, -buffers.depth_bits, buffers.stencil_bits);
+      const int colors =
+         counted(GLX_RED_SIZE, buffers.red_bits) + counted(GLX_GREEN_SIZE, buffers.green_bits()) +
+         counted(GLX_BLUE_SIZE, buffers.red_bits) + counted(GLX_ALPHA_SIZE, buffers.alpha_bits);
+      return std::tuple(-colors, buffers.color_bits(), buffers.is_double_buffered, buffers.samples,
+                        buffers.depth_bits > 0, -buffers.depth_bits, buffers.stencil_bits);
    });
    return chosen;
 }
@@ -158,7 +171,9 @@ std::vector<const config *> choose_configs(Display *display, int screen, const c
 /// For XFree.
 GLXFBConfig *return_configs(const std::vector<const config *> &chosen, int *count)
 {
-   auto *list = chosen.empty() ? nullptr : static_cast<GLXFBConfig *>(malloc(chosen.size() * sizeof(GLXFBConfig)));
+   auto *list = chosen.empty()
+                   ? nullptr
+                   : static_cast<GLXFBConfig *>(malloc(chosen.size() * sizeof(GLXFBConfig)));
    *count = list ? int(chosen.size()) : 0;
    for (int index = 0; index < *count; index++)
       list[index] = reinterpret_cast<GLXFBConfig>(const_cast<config *>(chosen[index]));
@@ -196,7 +211,9 @@ const config *find_config(Display *display, int screen, VisualID visual)
    const auto found = std::ranges::find(configs, visual, &config::visual);
    if (found != configs.end())
       return &*found;
-   return !configs.empty() && gallium::can_show_on_visual(XGetXCBConnection(display), visual) ? &configs[0] : nullptr;
+   return !configs.empty() && gallium::can_show_on_visual(XGetXCBConnection(display), visual)
+             ? &configs[0]
+             : nullptr;
 }
 
 std::vector<std::pair<int, int>> read_attributes(const int *list)
@@ -225,7 +242,8 @@ XVisualInfo *api::ChooseVisual(Display *display, int screen, int *list)
    config_request request{{GLX_RGBA, False}, {GLX_DOUBLEBUFFER, False}};
    while (list && *list != None) {
       const int name = *list++;
-      const bool is_flag = name == GLX_USE_GL || name == GLX_RGBA || name == GLX_DOUBLEBUFFER || name == GLX_STEREO;
+      const bool is_flag =
+         name == GLX_USE_GL || name == GLX_RGBA || name == GLX_DOUBLEBUFFER || name == GLX_STEREO;
       request[name] = is_flag ? True : *list++;
    }
    for (const config *settings : choose_configs(display, screen, request)) {

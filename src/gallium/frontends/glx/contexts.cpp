@@ -54,11 +54,13 @@ const config &config_of_visual(Display *display, const XVisualInfo *visual)
    return *found;
 }
 
-GLXContext make_context(const config &settings, GLXContext other, const gl::context_request &request)
+GLXContext make_context(const config &settings, GLXContext other,
+                        const gl::context_request &request)
 {
    const auto made = std::make_shared<context>();
    made->settings = &settings;
-   made->state = gl::create_context(gl::open_screen(), request, other ? context_of(other)->state.get() : nullptr);
+   made->state = gl::create_context(gl::open_screen(), request,
+                                    other ? context_of(other)->state.get() : nullptr);
    require(made->state != nullptr, {BadMatch});
    const auto handle = reinterpret_cast<GLXContext>(made.get());
    contexts.insert(handle, made);
@@ -73,7 +75,10 @@ void apply_attribute(gl::context_request &request, int name, int value)
    case GLX_CONTEXT_MINOR_VERSION_ARB: request.minor = value; break;
    case GLX_RENDER_TYPE: require(value == GLX_RGBA_TYPE, {BadMatch}); break;
    case GLX_CONTEXT_PROFILE_MASK_ARB:
-      require(value == GLX_CONTEXT_CORE_PROFILE_BIT_ARB || value == GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB || value == GLX_CONTEXT_ES_PROFILE_BIT_EXT, {GLXBadProfileARB, true});
+      require(value == GLX_CONTEXT_CORE_PROFILE_BIT_ARB ||
+                 value == GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB ||
+                 value == GLX_CONTEXT_ES_PROFILE_BIT_EXT,
+              {GLXBadProfileARB, true});
       // The bits are in the order of the enumeration.
       request.profile = gl::api_profile(std::countr_zero(unsigned(value)));
       break;
@@ -84,11 +89,14 @@ void apply_attribute(gl::context_request &request, int name, int value)
       flags.is_robust = value & GLX_CONTEXT_ROBUST_ACCESS_BIT_ARB;
       break;
    case GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB:
-      require(value == GLX_LOSE_CONTEXT_ON_RESET_ARB || value == GLX_NO_RESET_NOTIFICATION_ARB, {BadValue});
+      require(value == GLX_LOSE_CONTEXT_ON_RESET_ARB || value == GLX_NO_RESET_NOTIFICATION_ARB,
+              {BadValue});
       flags.notifies_of_reset = value == GLX_LOSE_CONTEXT_ON_RESET_ARB;
       break;
    case GLX_CONTEXT_RELEASE_BEHAVIOR_ARB:
-      require(value == GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB || value == GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB, {BadValue});
+      require(value == GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB ||
+                 value == GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
+              {BadValue});
       flags.flushes_on_release = value == GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB;
       break;
    default: throw error{BadValue};
@@ -96,20 +104,23 @@ void apply_attribute(gl::context_request &request, int name, int value)
 }
 
 /// An id of 0 asks for a new one.
-XID add_surface(Display *display, const config &settings, XID id, std::shared_ptr<gl::drawable> drawable)
+XID add_surface(Display *display, const config &settings, XID id,
+                std::shared_ptr<gl::drawable> drawable)
 {
    id = id ? id : xcb_generate_id(XGetXCBConnection(display));
    surfaces.insert(id, std::make_shared<surface>(surface{display, &settings, std::move(drawable)}));
    return id;
 }
 
-std::shared_ptr<gl::drawable> wrap_native(Display *display, gl::surface_config buffers, Drawable native, error if_missing)
+std::shared_ptr<gl::drawable> wrap_native(Display *display, gl::surface_config buffers,
+                                          Drawable native, error if_missing)
 {
    xcb_connection_t *connection = XGetXCBConnection(display);
    XFlush(display);
    const std::optional<VkExtent2D> extent = gallium::drawable_extent(connection, native);
    require(extent.has_value(), if_missing);
-   return std::make_shared<gl::drawable>(gl::drawable{buffers, *extent, std::make_unique<gl::x11_native_window>(connection, native)});
+   return std::make_shared<gl::drawable>(
+      gl::drawable{buffers, *extent, std::make_unique<gl::x11_native_window>(connection, native)});
 }
 
 /// GLX 1.2 takes a plain window, which then gets the configuration of its first context.
@@ -120,7 +131,8 @@ std::shared_ptr<surface> surface_of(Display *display, GLXDrawable id, const conf
       return found;
    constexpr error missing{GLXBadDrawable, true};
    require(fallback, missing);
-   return surfaces.find(add_surface(display, *fallback, id, wrap_native(display, fallback->buffers, id, missing)));
+   return surfaces.find(
+      add_surface(display, *fallback, id, wrap_native(display, fallback->buffers, id, missing)));
 }
 
 GLXPixmap make_pixmap(Display *display, const config &settings, Pixmap pixmap)
@@ -150,7 +162,8 @@ GLXContext api::CreateNewContext(Display *, GLXFBConfig settings, int kind, GLXC
    return make_context(config_of(settings), shared, {});
 }
 
-GLXContext api::CreateContextAttribsARB(Display *, GLXFBConfig settings, GLXContext shared, Bool, const int *list)
+GLXContext api::CreateContextAttribsARB(Display *, GLXFBConfig settings, GLXContext shared, Bool,
+                                        const int *list)
 {
    require(settings, {GLXBadFBConfig, true});
    gl::context_request request{gl::api_profile::core};
@@ -174,19 +187,25 @@ int api::QueryContext(Display *, GLXContext handle, int name, int *value)
    const config &settings = *context_of(handle)->settings;
    if (name != GLX_FBCONFIG_ID && name != GLX_SCREEN && name != GLX_RENDER_TYPE)
       return GLX_BAD_ATTRIBUTE;
-   *value = name == GLX_FBCONFIG_ID ? settings.id : name == GLX_SCREEN ? settings.screen : GLX_RGBA_TYPE;
+   *value = name == GLX_FBCONFIG_ID ? settings.id
+            : name == GLX_SCREEN    ? settings.screen
+                                    : GLX_RGBA_TYPE;
    return Success;
 }
 
-Bool api::MakeContextCurrent(Display *display, GLXDrawable drawn, GLXDrawable read, GLXContext handle)
+Bool api::MakeContextCurrent(Display *display, GLXDrawable drawn, GLXDrawable read,
+                             GLXContext handle)
 {
    require(!drawn == !read && (handle || !drawn), {BadMatch});
    const std::shared_ptr<context> next = handle ? context_of(handle) : nullptr;
-   const auto drawable_of = [&](GLXDrawable id) { return id ? surface_of(display, id, next->settings)->drawable : nullptr; };
+   const auto drawable_of = [&](GLXDrawable id) {
+      return id ? surface_of(display, id, next->settings)->drawable : nullptr;
+   };
    const std::shared_ptr<gl::drawable> drawables[] = {drawable_of(drawn), drawable_of(read)};
    const std::thread::id self = std::this_thread::get_id();
    std::thread::id owner;
-   require(!next || next->thread.compare_exchange_strong(owner, self) || owner == self, {BadAccess});
+   require(!next || next->thread.compare_exchange_strong(owner, self) || owner == self,
+           {BadAccess});
 
    gl::make_current(next ? next->state.get() : nullptr, drawables[0], drawables[1]);
    if (thread_context && *thread_context != next)
@@ -204,7 +223,8 @@ GLXWindow api::CreateWindow(Display *display, GLXFBConfig handle, Window window,
 {
    const config &settings = config_of(handle);
    require(settings.visual, {BadMatch});
-   return add_surface(display, settings, 0, wrap_native(display, settings.buffers, window, {BadWindow}));
+   return add_surface(display, settings, 0,
+                      wrap_native(display, settings.buffers, window, {BadWindow}));
 }
 
 GLXPixmap api::CreatePixmap(Display *display, GLXFBConfig handle, Pixmap pixmap, const int *)
@@ -253,7 +273,8 @@ void api::QueryDrawable(Display *display, GLXDrawable id, int name, unsigned *va
 {
    const std::shared_ptr<surface> source = surface_of(display, id, default_config(display));
    const gl::drawable &drawable = *source->drawable;
-   const VkExtent2D extent = drawable.native ? drawable.native->extent().value_or(drawable.extent) : drawable.extent;
+   const VkExtent2D extent =
+      drawable.native ? drawable.native->extent().value_or(drawable.extent) : drawable.extent;
    switch (name) {
    case GLX_WIDTH: *value = extent.width; break;
    case GLX_HEIGHT: *value = extent.height; break;
@@ -280,7 +301,9 @@ void api::SwapBuffers(Display *display, GLXDrawable id)
    const std::shared_ptr<surface> shown = surface_of(display, id, default_config(display));
    XFlush(display);
    // Without a current context, a passing one does the copy.
-   gl::swap_buffers(thread_context ? *(*thread_context)->state : *gl::create_context(gl::open_screen(), {}, nullptr), *shown->drawable);
+   gl::swap_buffers(thread_context ? *(*thread_context)->state
+                                   : *gl::create_context(gl::open_screen(), {}, nullptr),
+                    *shown->drawable);
 }
 
 void api::WaitGL()

@@ -106,7 +106,8 @@ const char *api::QueryExtensionsString(Display *display, int)
 } // namespace tepui::glx
 
 // libglvnd routes every call that there is, glXCreateContextAttribsARB included.
-extern "C" [[gnu::visibility("default")]] Bool __glx_Main(uint32_t version, const __GLXapiExports *, __GLXvendorInfo *, __GLXapiImports *imports)
+extern "C" [[gnu::visibility("default")]] Bool
+__glx_Main(uint32_t version, const __GLXapiExports *, __GLXvendorInfo *, __GLXapiImports *imports)
 {
    if (GLX_VENDOR_ABI_GET_MAJOR_VERSION(version) != GLX_VENDOR_ABI_MAJOR_VERSION)
       return False;

@@ -8,10 +8,7 @@ namespace {
 
 draw_command start_draw(context &gl, GLenum mode, GLenum type = draw_command::no_indices)
 {
-   const vertex_array &arrays = bound_arrays(gl);
-   check_operation(type == draw_command::no_indices || arrays.indices || !gl.is_core(),
-                   "there is no index buffer");
-   return {gl, arrays, mode, type};
+   return {gl, bound_arrays(gl), mode, type};
 }
 
 uint32_t check_count(GLsizei count)

@@ -82,23 +82,25 @@ private:
          return;
       const std::optional<packed_texel> bits =
          written_bits(gl, *attached.first_slice()->format, value.aspectMask, value.colorAttachment);
-      if (!bits) {
+      if (!bits && attached.layers() > layout.layers) {
+         clear_on_host(attached, value, filled_array<max_texel_bytes>(~std::byte()));
+      } else if (!bits) {
          begin_rendering(gl, layout);
          const VkRect2D pixels{{area.x, area.y}, {uint32_t(area.width), uint32_t(area.height)}};
          gl.commands.encoder().clear_attachment(value, {pixels, 0, uint32_t(layout.layers)});
       } else if (*bits != packed_texel()) {
-         clear_masked(attached, value, *bits);
+         clear_on_host(attached, value, *bits);
       }
    }
 
-   /// The device's clears have no masks.
-   void clear_masked(const attachment &attached, const VkClearAttachment &value,
-                     const packed_texel &bits)
+   /// The device's clears have no masks, and reach only the layers that all attachments have.
+   void clear_on_host(const attachment &attached, const VkClearAttachment &value,
+                      const packed_texel &bits)
    {
       const slice first = attached.first_slice();
       const packed_texel texel =
          pack_clear_value(rendered_format(gl, *first.source), value.aspectMask, value.clearValue);
-      for (int32_t layer = 0; layer < layout.layers; layer++) {
+      for (int32_t layer = 0; layer < attached.layers(); layer++) {
          for (uint32_t sample = 0; sample < std::max(layout.samples, 1U); sample++)
             merge_rows(host_rows(gl, {first.source, first.z + layer}, value.aspectMask,
                                  access::write, sample),

@@ -236,9 +236,9 @@ state_value query_framebuffer_state(context &gl, const framebuffer &drawn, const
    case GL_RGBA_INTEGER_MODE_EXT: return color && color->format && color->format->is_integer();
    case GL_RGBA_SIGNED_COMPONENTS_EXT: {
       const auto is_signed = [&](GLenum channel) {
-         return first_bits(color, channel) && color->format->name != GL_R11F_G11F_B10F &&
-                is_any_of(color->format->channel_type(channel), GL_FLOAT, GL_INT,
-                          GL_SIGNED_NORMALIZED);
+         return color && color->format && color->format->name != GL_R11F_G11F_B10F &&
+                sampling_swizzle(color->format->base)[channel - GL_RED] > GL_ONE &&
+                is_any_of(color->format->component_type(), GL_FLOAT, GL_INT, GL_SIGNED_NORMALIZED);
       };
       return state_value::of(is_signed(GL_RED), is_signed(GL_GREEN), is_signed(GL_BLUE),
                              is_signed(GL_ALPHA));
@@ -247,6 +247,19 @@ state_value query_framebuffer_state(context &gl, const framebuffer &drawn, const
    case GL_IMPLEMENTATION_COLOR_READ_TYPE: return query_read_format(gl, read, name);
    default: return {};
    }
+}
+
+state_value query_color(const context &gl, std::array<float, 4> color)
+{
+   bool clamps = gl.color.clamps_fragments != GL_FALSE;
+   for (unsigned index = 0; index < limits::max_draw_buffers; index++) {
+      const slice target = draw_slice(*gl.draw_framebuffer, index);
+      if (gl.color.clamps_fragments == GL_FIXED_ONLY && target && target->format)
+         clamps &= target->format->info().is_normalized();
+   }
+   for (float &value : color)
+      value = clamps ? std::clamp(value, 0.0F, 1.0F) : value;
+   return state_value(color).normalized();
 }
 
 void api::GetMultisamplefv(context &gl, GLenum name, GLuint index, GLfloat *position)

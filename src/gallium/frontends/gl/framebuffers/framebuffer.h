@@ -91,6 +91,9 @@ framebuffer &named_framebuffer(context &gl, GLuint name, GLenum target = GL_DRAW
 state_value query_framebuffer_state(context &gl, const framebuffer &drawn, const framebuffer &read,
                                     GLenum name);
 
+/// A colour of the state, which is clamped if those of fragments are.
+state_value query_color(const context &gl, std::array<float, 4> color);
+
 /// Opens a render scope on the draw framebuffer, which must be complete, unless one is open.
 void begin_rendering(context &gl, const framebuffer_layout &layout);
 

@@ -9,6 +9,12 @@ namespace {
 
 thread_local context *current_context = nullptr;
 
+/// The device may compile while it runs, so it must be idle before LLVM's statics are destroyed.
+/// Only a thread's own destructors come that early in exit().
+struct exit_guard {
+   ~exit_guard() { open_screen()->drain(); }
+};
+
 /// Blue comes first, as X has it.
 const internal_format &window_color_format(const surface_config &config)
 {
@@ -188,6 +194,7 @@ void make_current(context *current, std::shared_ptr<drawable> drawn, std::shared
    set_current_dispatcher(current);
    if (!current)
       return;
+   thread_local const exit_guard guard;
    context &gl = *current;
    gl.run_guarded([&] {
       bind_window(gl, *gl.window_draw, drawn);

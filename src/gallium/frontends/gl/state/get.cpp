@@ -159,13 +159,12 @@ state_value query_fragment_operations(const context &gl, GLenum name)
    case GL_STENCIL_BACK_FAIL: return back.on_fail;
    case GL_STENCIL_BACK_PASS_DEPTH_FAIL: return back.on_depth_fail;
    case GL_STENCIL_BACK_PASS_DEPTH_PASS: return back.on_pass;
-   case GL_BLEND_COLOR: return state_value(gl.color.constant).normalized();
+   case GL_BLEND_COLOR: return query_color(gl, gl.color.constant);
    case GL_LOGIC_OP_MODE: return gl.color.logic_operation;
    case GL_CLAMP_READ_COLOR: return gl.color.clamps_reads;
    case GL_CLAMP_VERTEX_COLOR: return gl.color.clamps_vertices;
    case GL_CLAMP_FRAGMENT_COLOR: return gl.color.clamps_fragments;
-   case GL_COLOR_CLEAR_VALUE:
-      return state_value(std::to_array(gl.clear.color.float32)).normalized();
+   case GL_COLOR_CLEAR_VALUE: return query_color(gl, std::to_array(gl.clear.color.float32));
    case GL_DEPTH_CLEAR_VALUE: return state_value(gl.clear.depth).normalized();
    case GL_STENCIL_CLEAR_VALUE: return gl.clear.stencil;
    default: return {};
@@ -188,6 +187,10 @@ state_value query_bindings(context &gl, GLenum name)
    case GL_DEBUG_NEXT_LOGGED_MESSAGE_LENGTH:
       return gl.debug.log.empty() ? 0 : gl.debug.log.front().text.size() + 1;
    case GL_DEBUG_GROUP_STACK_DEPTH: return gl.debug.groups.size();
+   case GL_TEXTURE_BUFFER_FORMAT_ARB:
+      return bound_texture(gl, {texture_target::buffer}).buffer_format->name;
+   case GL_TEXTURE_BUFFER_DATA_STORE_BINDING:
+      return name_of(bound_texture(gl, {texture_target::buffer}).texel_buffer.source);
    case GL_TIMESTAMP: return gl.device.timestamp();
    default: break;
    }

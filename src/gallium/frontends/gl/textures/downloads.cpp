@@ -10,7 +10,8 @@ std::optional<texture_region> region_to_read(const texture_part &part, GLint lev
                                              const std::optional<box> &area)
 {
    check_level(part.owner.target, level);
-   check_operation(part.face >= 0 || part.owner.is_cube_complete(level), "the cube's faces differ");
+   check_operation(part.face >= 0 || part.owner.faces() == 1 || part.owner.at(level).format,
+                   "the cube is not complete");
    if (part.owner.at(level, std::max(part.face, 0)).format)
       return check_region(part, level, area.value_or(given_box(part, level)));
    check_value(!area || (area->width == 0 && area->x == 0), "the region is outside the level");
@@ -59,13 +60,6 @@ void read_compressed(context &gl, const texture_part &part, GLint level,
    }
 }
 
-texture_part part_for_sub_image(context &gl, GLuint name)
-{
-   gl.shared->textures.at(name, gl.shared->textures.is_reserved(name) ? GL_INVALID_OPERATION
-                                                                      : GL_INVALID_VALUE);
-   return named_part(gl, name, 0);
-}
-
 } // namespace
 
 void api::GetTexImage(context &gl, GLenum target, GLint level, GLenum format, GLenum type,
@@ -90,7 +84,7 @@ void api::GetTextureSubImage(context &gl, GLuint name, GLint level, GLint x, GLi
                              GLsizei width, GLsizei height, GLsizei depth, GLenum format,
                              GLenum type, GLsizei room, void *data)
 {
-   read_image(gl, part_for_sub_image(gl, name), level, box{{x, y, width, height}, z, depth}, format,
+   read_image(gl, named_part(gl, name, 0), level, box{{x, y, width, height}, z, depth}, format,
               type, {data, room});
 }
 
@@ -113,7 +107,7 @@ void api::GetCompressedTextureSubImage(context &gl, GLuint name, GLint level, GL
                                        GLint z, GLsizei width, GLsizei height, GLsizei depth,
                                        GLsizei room, void *data)
 {
-   read_compressed(gl, part_for_sub_image(gl, name), level, box{{x, y, width, height}, z, depth},
+   read_compressed(gl, named_part(gl, name, 0), level, box{{x, y, width, height}, z, depth},
                    {data, room});
 }
 

@@ -97,7 +97,15 @@ unsigned internal_format::bits(GLenum channel) const
    if (channel == GL_STENCIL)
       return has_stencil() ? 8 : 0;
    const int index = channel_index(base, channel);
-   return index < 0 ? 0 : info().rgba[index].bits;
+   if (index < 0)
+      return 0;
+   // These decode to more bits than they hold.
+   const format_encoding encoding = info().encoding;
+   if (encoding == format_encoding::bc4 || encoding == format_encoding::bc5)
+      return 8;
+   return encoding == format_encoding::eac_r || encoding == format_encoding::eac_rg
+             ? 11
+             : info().rgba[index].bits;
 }
 
 GLenum internal_format::channel_type(GLenum channel) const

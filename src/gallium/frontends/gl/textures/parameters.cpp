@@ -1,8 +1,7 @@
 // The parameters of textures, of their levels and of samplers.
 
+#include "gallium/frontends/gl/framebuffers/framebuffer.h"
 #include "gallium/frontends/gl/textures/regions.h"
-
-#include <cstring>
 
 namespace tepui::gl {
 namespace {
@@ -140,7 +139,7 @@ state_value query_sampling(const context &gl, const sampler_settings &settings, 
    case GL_TEXTURE_CUBE_MAP_SEAMLESS: return settings.has_seamless_cubes;
    case GL_TEXTURE_BORDER_COLOR:
       return is_raw ? state_value(std::to_array(settings.border.int32))
-                    : state_value(std::to_array(settings.border.float32)).normalized();
+                    : query_color(gl, std::to_array(settings.border.float32));
    default: return {};
    }
 }

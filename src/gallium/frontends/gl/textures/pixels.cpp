@@ -113,7 +113,8 @@ format_info describe_components(const context &gl, const pixel_format &pixels, u
    }
 
    number_format number = type.number;
-   check_operation(!pixels.is_integer || number != number_format::floating, mismatch);
+   if (pixels.is_integer && number == number_format::floating)
+      fail(gl.is_compatibility() ? GL_INVALID_ENUM : GL_INVALID_OPERATION, mismatch);
    if ((pixels.is_integer || pixels.has_stencil()) && number != number_format::floating) {
       number = number == number_format::unorm ? number_format::unsigned_integer
                                               : number_format::signed_integer;
@@ -219,7 +220,7 @@ void check_upload(const context &gl, const pixel_format &pixels, const internal_
 {
    bool fits = pixels.is_color() == format.is_color() && pixels.has_depth() == format.has_depth() &&
                pixels.is_integer == format.is_integer();
-   if (gl.is_es()) {
+   if (gl.is_es() && !format.is_compressed()) {
       const bool is_sized = given_format == format.name;
       const internal_format &typed =
          is_sized ? format : *choose_format(gl, given_format, pixels.type);
