@@ -158,7 +158,7 @@ TEST_F(attachments, depth_compares_and_writes_in_every_format)
 
 TEST_F(attachments, a_drawn_depth_equals_the_same_one_cleared)
 {
-   if (!is_tepui())
+   if (!host.is_tepui())
       GTEST_SKIP() << "the specification lets either round the other way";
    const image target = make_target();
    for (const VkFormat format : {VK_FORMAT_D16_UNORM, VK_FORMAT_X8_D24_UNORM_PACK32}) {

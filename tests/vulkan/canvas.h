@@ -67,11 +67,6 @@ protected:
    static testing::AssertionResult matches(const picture &pixels, const model &expected,
                                            float tolerance = 0);
 
-   bool is_tepui() const
-   {
-      return std::string_view(host.properties.deviceName).starts_with("Tepui");
-   }
-
    /// A multiple of `step` from `low`, below `high`.
    float random(float low, float high, float step = 1.0F / 256);
 

@@ -427,7 +427,7 @@ TEST_F(coverage, rectangular_lines_cover_their_rectangles)
 TEST_F(coverage, bresenham_lines_leave_their_diamonds)
 {
    NEEDS("bresenhamLines", "wideLines");
-   if (!is_tepui())
+   if (!host.is_tepui())
       GTEST_SKIP() << "only Tepui promises the ideal rule";
    check_bresenham(1, 1.0F / 256);
    check_bresenham(1, 0.25F);

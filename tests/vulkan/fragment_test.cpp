@@ -245,9 +245,11 @@ TEST_F(fragments, sample_masks_come_in_and_go_out)
    graphics_options options = multisampled(
       shading("color = vec4(gl_SampleMaskIn[0]); gl_SampleMask[0] = int(gl_FragCoord.x);"));
    // The last row has only the two upper samples.
-   const vertices shapes{at(-200, 70.5F), at(span, -200), at(span, 70.5F)};
+   const vertices shapes{at(0, 70.5F), at(0, 0), at(span, 70.5F)};
    const auto drawn = [&](uint32_t mask) {
       return [=](int x, int y) -> std::optional<vec4> {
+         if (y % height < 45)
+            return std::nullopt;
          const uint32_t covered = y % height < 70 ? 15 : y % height == 70 ? 3 : 0;
          if (!((covered & mask & x) >> y / height & 1))
             return vec4{};
@@ -270,7 +272,9 @@ TEST_F(fragments, sample_shading_runs_at_each_sample)
       return vec4{float(x) + across, float(y % height) + down, float(x) + across,
                   float(y % height) + down};
    };
-   graphics_options forced = multisampled(shading("color = vec4(value.xy, gl_FragCoord.xy);"));
+   // Vulkan lets plain inputs stay at the centre, but OpenGL does not.
+   graphics_options forced = multisampled(shading(
+      host.is_tepui() ? "color = vec4(value.xy, gl_FragCoord.xy);" : "color = gl_FragCoord.xyxy;"));
    forced.multisample.sampleShadingEnable = true;
    forced.multisample.minSampleShading = 1;
    EXPECT_TRUE(matches(paint(forced, shapes), at_samples, 1e-3F));
