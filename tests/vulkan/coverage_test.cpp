@@ -120,6 +120,11 @@ protected:
       return enters < leaves && leaves < 1;
    }
 
+   static bool is_between_diamonds(point end)
+   {
+      return end.x == std::floor(end.x) && 2 * end.y == std::floor(2 * end.y);
+   }
+
    void check_bresenham(int line_width, float step)
    {
       vertices shapes;
@@ -129,6 +134,8 @@ protected:
          const point from = window(first);
          const float reach = i % 3 ? 14 : 2;
          const point to{from.x + random(-reach, reach, step), from.y + random(-reach, reach, step)};
+         if (is_between_diamonds(from) || is_between_diamonds(to))
+            continue;
          shapes.insert(shapes.end(), {first, at(float(to.x), float(to.y), first.value)});
          const bool is_x_major = std::abs(to.x - from.x) >= std::abs(to.y - from.y);
          for (int k = 0; k < 32 * 32 * line_width; k++) {
@@ -433,6 +440,18 @@ TEST_F(coverage, bresenham_lines_leave_their_diamonds)
    check_bresenham(1, 0.25F);
    check_bresenham(3, 0.5F);
    check_bresenham(4, 1.0F / 64);
+}
+
+TEST_F(coverage, bresenham_lines_between_whole_numbers_are_half_open)
+{
+   NEEDS("bresenhamLines");
+   const vec4 once{1, 0, 0, 1};
+   const vertices shapes{at(20, 5.5F, once), at(30, 5.5F, once), at(5.5F, 20, once),
+                         at(5.5F, 30, once)};
+   EXPECT_TRUE(matches(
+      paint(lines(VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT, 1), shapes),
+      [&](int x, int y) { return std::min(x, y) == 5 && std::max(x, y) / 10 == 2 ? once : vec4{}; },
+      1e-4F));
 }
 
 TEST_F(coverage, the_stipple_goes_on_along_a_strip)

@@ -198,8 +198,15 @@ TEST_F(fragments, written_depths_are_tested_in_order)
 
 TEST_F(fragments, depth_is_the_same_by_every_path)
 {
-   const vertices shapes{at(-9.3F, -7, all(1), 0.13F, 3), at(400, 0.7F, all(1), 0.91F, 1.1F),
-                         at(3, 300.1F, all(1), 0.47F, 0.3F)};
+   // A large triangle, and small ones in front of it.
+   vertices shapes{at(-9.3F, -7, all(1), 0.53F, 3), at(400, 0.7F, all(1), 0.91F, 1.1F),
+                   at(3, 300.1F, all(1), 0.67F, 0.3F)};
+   for (int i = 0; i < 3 * 60; i++) {
+      const int cell = i / 3;
+      shapes.push_back(at(float(cell % 10 * 15) + random(0, 14),
+                          float(int(cell / 10) * 15) + random(0, 14), all(1), random(0, 0.5F),
+                          random(1, 4)));
+   }
    const image target = make_target();
    const image depth = make_target(VK_FORMAT_D32_SFLOAT);
    begin({.colors = {&target}, .depth_stencil = &depth});
@@ -261,6 +268,24 @@ TEST_F(fragments, sample_masks_come_in_and_go_out)
    const VkSampleMask mask = 0b1010;
    options.multisample.pSampleMask = &mask;
    EXPECT_TRUE(matches(paint(options, shapes), drawn(mask)));
+}
+
+TEST_F(fragments, the_sample_mask_may_come_after_the_depth_test)
+{
+   NEEDS("VK_EXT_post_depth_coverage");
+   const image target = make_target(floats, 4);
+   const image depth = make_target(VK_FORMAT_D32_SFLOAT, 4);
+   for (const bool is_after : {false, true}) {
+      const std::string layout = is_after ? "layout(post_depth_coverage) in;" : "";
+      begin({.colors = {&target}, .depth_stencil = &depth, .clear_depth_stencil = {100.5F / span}});
+      add(make_graphics(multisampled(depth_tested(shading(
+             "color = vec4(gl_SampleMaskIn[0]);",
+             "#extension GL_EXT_post_depth_coverage : require\nlayout(early_fragment_tests) in;" +
+                layout)))),
+          ramp());
+      end_rendering();
+      EXPECT_EQ(read_samples(target)[100], all(is_after ? 0b0101 : 0b1111));
+   }
 }
 
 TEST_F(fragments, sample_shading_runs_at_each_sample)

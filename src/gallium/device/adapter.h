@@ -55,6 +55,7 @@ struct extended_features {
    /// With null descriptors.
    bool robustness2 = false;
    bool shader_stencil_export = false;
+   bool post_depth_coverage = false;
    bool shader_atomic_float = false;
    bool shader_clock = false;
    /// Fragment outputs that are `is_fetched`, coherently.

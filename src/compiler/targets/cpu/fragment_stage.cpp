@@ -17,18 +17,17 @@ class fragment_stage final : public host_stage {
 public:
    explicit fragment_stage(const stage_setup &setup) : host_stage(setup)
    {
-      described.has_early_tests = shader.modes.has_early_fragment_tests;
+      described.has_early_tests =
+         shader.modes.has_early_fragment_tests || shader.modes.has_post_depth_coverage;
       described.runs_per_sample = state.has_sample_shading || state.declares_sample_rate;
       walk_statements(shader.entry->body, [&](ir_statement &statement) { note(statement); });
    }
 
    void build_function() override
    {
-      if (shader.modes.has_post_depth_coverage)
-         refuse("post-depth coverage");
       group = begin_stage({uniform(uint64)})[0];
       word = code.load_vector(uint32, group, offsetof(group_layout, fragments));
-      const lanes is_live = field(fragment_word::live_shift, fragment_word::mask_bits) != 0;
+      const lanes is_live = live_samples() != 0;
       is_not_helper = lane_variable(code, varying(boolean), is_live);
       if (described.discards)
          write(offsetof(group_layout, kept_samples), code.constant(uint32, 0));
@@ -207,6 +206,8 @@ private:
 
    lanes coverage() const { return field(fragment_word::covered_shift, fragment_word::mask_bits); }
 
+   lanes live_samples() const { return field(fragment_word::live_shift, fragment_word::mask_bits); }
+
    static point center() { return {0.5F, 0.5F}; }
 
    point sample_position(const lanes &sample)
@@ -341,7 +342,10 @@ private:
          return code.load_constant(int32, group, offsetof(group_layout, view));
       case builtin_variable::sample_id: return sample_index();
       case builtin_variable::sample_position: return sample_position(sample_index())[component];
-      case builtin_variable::sample_mask: return component ? code.constant(uint32, 0) : coverage();
+      case builtin_variable::sample_mask:
+         if (component > 0)
+            return code.constant(uint32, 0);
+         return shader.modes.has_post_depth_coverage ? live_samples() : coverage();
       case builtin_variable::helper_invocation: return !is_not_helper.get();
       default: refuse(fmt::format("the input '{}'", name_of(input.qualifiers.builtin)));
       }

@@ -53,6 +53,7 @@ constexpr extended_features extended{
    .non_seamless_cube_map = true,
    .robustness2 = true,
    .shader_stencil_export = true,
+   .post_depth_coverage = true,
    .shader_atomic_float = true,
    .shader_clock = true,
    .framebuffer_fetch = true,

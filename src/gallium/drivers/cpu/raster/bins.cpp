@@ -1,6 +1,7 @@
 #include "gallium/drivers/cpu/raster/bins.h"
 
 #include <numeric>
+#include <utility>
 
 namespace tepui::gallium::cpu {
 namespace {

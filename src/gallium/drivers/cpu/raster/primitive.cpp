@@ -30,7 +30,9 @@ struct bresenham_line {
    }
 
    /// The first column or row whose diamond the line has not left when it is at this corner. The
-   /// corner counts as a little to the left of where it is, and far less above.
+   /// corner counts as a little to the left of where it is, and far less above. But where two
+   /// diamonds touch along the line it is in neither, so that a line from 20 to 30 lights 20 to 29,
+   /// as on GPUs.
    int32_t next_exit(const window_vertex &corner, int32_t half_width) const
    {
       const int32_t shift = half_width - half_pixel;
@@ -39,7 +41,8 @@ struct bresenham_line {
       const subpixel_point pixel{(at.x - 1) >> subpixel_bits, (at.y - 1) >> subpixel_bits};
       const int32_t across = at.x - pixel.x * subpixels - half_pixel;
       const int32_t down = at.y - pixel.y * subpixels - half_pixel;
-      const bool is_in_diamond = std::abs(across) + std::abs(down) - (across > 0) < half_pixel;
+      const bool is_moved_in = across > 0 && !(is_x_major && down == 0);
+      const bool is_in_diamond = std::abs(across) + std::abs(down) - is_moved_in < half_pixel;
       const bool is_past_center = ((is_x_major ? across : down) > 0) == (step > 0);
       return (is_x_major ? pixel.x : pixel.y) + (is_past_center && !is_in_diamond ? step : 0);
    }
@@ -93,10 +96,11 @@ outline point_outline(const primitive &point)
 planes point_planes(const primitive &point)
 {
    const window_vertex &center = point.corners[0];
+   using doubles = plane_values::doubles;
    const double inverse_w = center.inverse_w;
    const double step = inverse_w / point.size;
-   return planes_through(center, {{inverse_w / 2, inverse_w / 2, inverse_w, center.z}},
-                         {{step, 0, 0, 0}}, {{0, step, 0, 0}}, {center.x, center.y});
+   return planes_through(center, {doubles{inverse_w / 2, inverse_w / 2, inverse_w, center.z}},
+                         {doubles{step, 0, 0, 0}}, {doubles{0, step, 0, 0}}, {center.x, center.y});
 }
 
 /// A position has the values of the nearest point on the line.

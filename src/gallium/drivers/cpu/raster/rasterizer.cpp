@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <deque>
+#include <utility>
 
 namespace tepui::gallium::cpu {
 namespace {

@@ -43,7 +43,8 @@ public:
          outside[i] = view.planes_outside(vertex(i));
       }
       const bool is_multisampled = state.is_multisampled;
-      const uint8_t provoking = current.provoking;
+      primitive model = current;
+      model.weights = own_weights;
       for (const assembled_primitive &triangle : batch.primitives) {
          const auto [a, b, c] = triangle.vertices;
          if (outside[a] | outside[b] | outside[c]) [[unlikely]] {
@@ -60,14 +61,12 @@ public:
             view.box & triangle_extent(positions[a], positions[b], positions[c], is_multisampled);
          if (bounds.is_empty())
             continue;
-         results.push_back({.corners = {positions[a], positions[b], positions[c]},
-                            .vertices = {vertex(a), vertex(b), vertex(c)},
-                            .weights = own_weights,
-                            .bounds = bounds,
-                            .id = triangle.id,
-                            .rule = coverage_rule::triangle,
-                            .is_front_facing = is_front,
-                            .provoking = provoking});
+         primitive &kept = results.emplace_back(model);
+         kept.corners = {positions[a], positions[b], positions[c]};
+         kept.vertices = {vertex(a), vertex(b), vertex(c)};
+         kept.bounds = bounds;
+         kept.id = triangle.id;
+         kept.is_front_facing = is_front;
       }
    }
 

@@ -126,7 +126,8 @@ void encode_any_texels(const surface &target, const color_vector &color, texel_v
 
 void decode_any_texels(const surface &source, const texel_vector &texels, color_vector &color)
 {
-   color = {{{}, {}, {}, source.format->is_integer() ? floats(spread(1)) : spread(1.0F)}};
+   color = color_vector();
+   color.channels[3] = source.format->is_integer() ? floats(spread(1)) : spread(1.0F);
    for (unsigned i = 0; i < source.format->channels; i++) {
       const channel_code &code = source.channels[i];
       color.channels[i] =
