@@ -75,6 +75,11 @@ lanes unpack_shared_channel(const format_info &format, unsigned channel, const l
    return unsigned_field(word, place.shift, place.bits).as(int32).to(float32) * scale;
 }
 
+lanes is_number(const lanes &value)
+{
+   return value <= std::numeric_limits<float>::infinity();
+}
+
 lanes pack_small_float(const lanes &value, unsigned bits)
 {
    const auto half_of = [](const lanes &wide) { return wide.to(float16).as(uint16).to(uint32); };
@@ -85,7 +90,7 @@ lanes pack_small_float(const lanes &value, unsigned bits)
    const double largest = 65536 - (32768 >> mantissa_bits);
    const lanes finite = (half_of(clamp(value, 0, largest)) + (1 << (dropped - 1))) >> dropped;
    const uint32_t infinity = largest_of(half_exponent_bits) << mantissa_bits;
-   return select(value != value, largest_of(bits),
+   return select(!is_number(value), largest_of(bits),
                  select(value == std::numeric_limits<float>::infinity(), infinity, finite));
 }
 
@@ -104,7 +109,7 @@ lanes pack_lane_channel(const format_info &format, unsigned bits, const lanes &v
    case number_format::floating: return pack_small_float(value.as(float32), bits);
    case number_format::snorm: {
       const lanes number = value.as(float32);
-      return nearest(select(number == number, clamp(number, -1, 1), 0) * largest_signed) &
+      return nearest(select(is_number(number), clamp(number, -1, 1), 0) * largest_signed) &
              largest_of(bits);
    }
    default: return nearest(clamp(value.as(float32), 0, 1) * largest_of(bits));
