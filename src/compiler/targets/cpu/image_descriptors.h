@@ -55,7 +55,11 @@ struct image_descriptor {
    uint32_t layers;
    uint32_t levels;
    uint32_t samples;
-   uint32_t unused;
+   /// The same again as floats. Converting a scalar on x86 waits for the last value of its
+   /// register, which at the start of a routine is the result of the lookup before.
+   float extent[3];
+   float layer_count;
+   float last_level;
 };
 
 /// Each field holds the Vulkan enumeration or flag of its name.

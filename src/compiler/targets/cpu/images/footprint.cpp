@@ -50,7 +50,10 @@ footprint::footprint(const image_fields &image, const routine_key &key,
    const lanes face_size =
       point.face.exists() ? min(image.size(0, level), image.size(1, level)) : lanes();
    for (unsigned i = 0; i < point.coordinates.size(); i++)
-      axes.push_back(place_taps(i, point, face_size.exists() ? face_size : image.size(i, level)));
+      axes.push_back(
+         face_size.exists()
+            ? place_taps(i, point, face_size, min(image.extent(0, level), image.extent(1, level)))
+            : place_taps(i, point, image.size(i, level), image.extent(i, level)));
 
    places.assign(is_linear ? 1 << axes.size() : 1, {.slice = point.face});
    for (unsigned i = 0; i < places.size(); i++) {
@@ -69,12 +72,11 @@ footprint::footprint(const image_fields &image, const routine_key &key,
 }
 
 footprint::axis_taps footprint::place_taps(unsigned axis, const sample_point &point,
-                                           const lanes &size) const
+                                           const lanes &size, const lanes &extent) const
 {
    const VkSamplerAddressMode mode = key.filter.address_of(axis);
    const bool mirrors = mode == VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT;
    const bool repeats = mirrors || mode == VK_SAMPLER_ADDRESS_MODE_REPEAT;
-   const lanes extent = as_float(size);
    lanes texel = point.coordinates[axis];
    if (!key.filter.is_unnormalized) {
       if (repeats)

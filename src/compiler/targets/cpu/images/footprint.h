@@ -37,7 +37,8 @@ private:
       lanes weight;
    };
 
-   axis_taps place_taps(unsigned axis, const sample_point &point, const lanes &size) const;
+   axis_taps place_taps(unsigned axis, const sample_point &point, const lanes &size,
+                        const lanes &extent) const;
    void wrap_repeating(axis_taps &taps, const lanes &first, const lanes &size, bool mirrors) const;
    void wrap_clamped(axis_taps &taps, const lanes &first, const lanes &size, unsigned axis) const;
    void cross_edges(const lanes &size);

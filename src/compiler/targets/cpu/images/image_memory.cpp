@@ -3,6 +3,7 @@
 #include "compiler/targets/cpu/images/decoded_blocks.h"
 #include "compiler/targets/cpu/lane_texels.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tepui::host {
@@ -24,6 +25,12 @@ lanes image_fields::size(unsigned axis, const lanes &level) const
                                  offsetof(image_descriptor, height),
                                  offsetof(image_descriptor, depth)};
    return level.exists() ? max(word(offsets[axis]) >> level, 1) : word(offsets[axis]);
+}
+
+lanes image_fields::extent(unsigned axis, const lanes &level) const
+{
+   return level.exists() ? size(axis, level).as(int32).to(float32)
+                         : number(offsetof(image_descriptor, extent) + 4 * axis);
 }
 
 lanes image_level::from_table(size_t table) const
@@ -91,17 +98,20 @@ std::vector<lanes_list> image_level::read(std::span<const texel_place> places) c
 std::vector<lanes_list> image_level::read_pairs(std::span<const texel_place> places,
                                                 const lanes &needs_second) const
 {
-   if (format.is_compressed() || format.bytes > 4)
+   if (format.is_compressed() || format.bytes > 8)
       return read(places);
+   const unsigned count = words_of(format);
    lanes_list firsts;
    lanes_list seconds;
    lanes_list second_offsets;
    lanes is_apart = code.constant(boolean, false);
    for (size_t i = 0; i < places.size(); i += 2) {
       const lanes offset = offset_of(places[i]);
-      const lanes_list words = gather_words(image.address(), offset, format.bytes == 4 ? 2 : 1);
-      firsts.push_back(words[0]);
-      seconds.push_back(format.bytes == 4 ? words[1] : words[0] >> 8 * format.bytes);
+      const lanes_list words = gather_words(image.address(), offset, (2 * format.bytes + 3) / 4);
+      for (unsigned word = 0; word < count; word++) {
+         firsts.push_back(words[word]);
+         seconds.push_back(format.bytes < 4 ? words[0] >> 8 * format.bytes : words[count + word]);
+      }
       second_offsets.push_back(offset_of(places[i + 1]));
       is_apart = is_apart | (second_offsets.back() != offset + format.bytes);
    }
@@ -109,15 +119,31 @@ std::vector<lanes_list> image_level::read_pairs(std::span<const texel_place> pla
       const auto read_apart = [&] {
          lanes_list words;
          for (const lanes &offset : second_offsets)
-            words.push_back(code.load(uint32, image.address(), offset));
+            std::ranges::copy(gather_words(image.address(), offset, count),
+                              std::back_inserter(words));
          return words;
       };
       seconds = code.choose(any(is_apart & needs_second), read_apart, [&] { return seconds; });
    }
    std::vector<lanes_list> texels;
-   for (size_t i = 0; i < firsts.size(); i++)
-      texels.insert(texels.end(), {lanes_list{firsts[i]}, lanes_list{seconds[i]}});
+   for (size_t i = 0; i < firsts.size(); i += count) {
+      texels.emplace_back(firsts.begin() + i, firsts.begin() + i + count);
+      texels.emplace_back(seconds.begin() + i, seconds.begin() + i + count);
+   }
    return texels;
+}
+
+/// Each round moves the lowest bit of an element's number to the top.
+lanes_list separate_words(lanes_list vectors)
+{
+   const size_t half = vectors.size() / 2;
+   for (size_t round = 1; round < vectors.size(); round *= 2) {
+      const lanes_list before = vectors;
+      for (unsigned i = 0; i < vectors.size(); i++)
+         vectors[i] = shuffle(before[i % half * 2], before[i % half * 2 + 1],
+                              [&](unsigned lane) { return 2 * lane + i / half; });
+   }
+   return vectors;
 }
 
 lanes_list gather_words(const lanes &address, const lanes &offsets, unsigned count,
@@ -125,6 +151,16 @@ lanes_list gather_words(const lanes &address, const lanes &offsets, unsigned cou
 {
    lane_builder &code = *address.code;
    lanes_list words;
+   if (count == 4 && !mask.exists()) {
+      // One load for each lane takes half the time of two gathers.
+      words.assign(count, code.constant(uint32, 0));
+      for (unsigned lane = 0; lane < code.width; lane++) {
+         lanes &vector = words[lane * count / code.width];
+         vector = code.load_part(vector, lane * count % code.width, count, address,
+                                 offsets.at(lane).to(uint64));
+      }
+      return separate_words(words);
+   }
    // A gather costs by the element, whatever its size.
    while (words.size() + 2 <= count) {
       const lanes both = code.load(uint64, address + 4 * words.size(), offsets, mask);

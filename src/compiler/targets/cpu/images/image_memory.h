@@ -19,6 +19,7 @@ public:
    image_fields(lane_builder &code, const lanes &descriptor) : code(code), descriptor(descriptor) {}
 
    lanes word(size_t offset) const { return code.load_constant(uint32, descriptor, offset); }
+   lanes number(size_t offset) const { return code.load_constant(float32, descriptor, offset); }
    lanes address() const;
    /// One field of the view_state, which `field` has all the bits of, in its place.
    lanes state(const view_state &field) const;
@@ -27,6 +28,8 @@ public:
    lanes samples() const { return word(offsetof(image_descriptor, samples)); }
    /// A level that does not exist is the first.
    lanes size(unsigned axis, const lanes &level = {}) const;
+   /// The same, as a float.
+   lanes extent(unsigned axis, const lanes &level = {}) const;
 
    lane_builder &code;
    const lanes descriptor;
@@ -60,6 +63,9 @@ private:
    const format_info &format;
    const lanes level;
 };
+
+/// From vectors that hold texels one after another to a vector for each word.
+lanes_list separate_words(lanes_list vectors);
 
 /// `count` words from each lane's offset.
 lanes_list gather_words(const lanes &address, const lanes &offsets, unsigned count,

@@ -38,7 +38,7 @@ public:
          point.face = cube->face();
       }
       if (operation.is_arrayed) {
-         const lanes count = (cube ? image.layers() / 6 : image.layers()).as(int32).to(float32);
+         const lanes count = image.number(offsetof(image_descriptor, layer_count)) / (cube ? 6 : 1);
          const lanes layer = max(min(round_even(given.back()), count - 1), 0).to(int32).as(uint32);
          point.layer = cube ? layer * 6 : layer;
       }
@@ -93,9 +93,8 @@ private:
    {
       lanes sum;
       for (unsigned axis = 0; axis < step.size(); axis++) {
-         const lanes texels = key.filter.is_unnormalized
-                                 ? step[axis]
-                                 : step[axis] * image.size(axis).as(int32).to(float32);
+         const lanes texels =
+            key.filter.is_unnormalized ? step[axis] : step[axis] * image.extent(axis);
          sum = axis ? multiply_add(texels, texels, sum) : texels * texels;
       }
       return sum;
@@ -142,7 +141,7 @@ private:
 
    lanes level_of(const lanes &lod) const
    {
-      return clamp(lod, 0, (image.levels() - 1).as(int32).to(float32));
+      return clamp(lod, 0, image.number(offsetof(image_descriptor, last_level)));
    }
 
    std::vector<lane_variable> make_totals() const

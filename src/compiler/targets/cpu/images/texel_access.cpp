@@ -8,20 +8,7 @@
 namespace tepui::host {
 namespace {
 
-/// From vectors that hold texels one after another to a vector for each word. Each round moves the
-/// lowest bit of an element's number to the top.
-lanes_list separate_words(lanes_list vectors)
-{
-   const size_t half = vectors.size() / 2;
-   for (size_t round = 1; round < vectors.size(); round *= 2) {
-      const lanes_list before = vectors;
-      for (unsigned i = 0; i < vectors.size(); i++)
-         vectors[i] = shuffle(before[i % half * 2], before[i % half * 2 + 1],
-                              [&](unsigned lane) { return 2 * lane + i / half; });
-   }
-   return vectors;
-}
-
+/// The inverse of separate_words.
 lanes_list interleave_words(lanes_list vectors, unsigned width)
 {
    const size_t half = vectors.size() / 2;

@@ -153,6 +153,11 @@ host::image_descriptor image_descriptor_of(const image_view &view)
    described.layers = is_volume ? 1 : range.layerCount;
    described.levels = range.levelCount;
    described.samples = source.samples;
+   described.extent[0] = float(extent.width);
+   described.extent[1] = float(extent.height);
+   described.extent[2] = float(described.depth);
+   described.layer_count = float(described.layers);
+   described.last_level = float(described.levels - 1);
    return described;
 }
 
