@@ -116,7 +116,8 @@ TEST(formats, encoded_ramps_are_close)
          format.is_signed_number() || format.format == VK_FORMAT_BC6H_SFLOAT_BLOCK;
       std::vector<texel_value> given(extent.width * extent.height);
       for (size_t i = 0; i < given.size(); i++) {
-         const float ramp = float(i % extent.width + i / extent.width) / 50 + 0.25F;
+         const size_t diagonal = i % extent.width + i / extent.width;
+         const float ramp = float(diagonal) / 50 + 0.25F;
          given[i] = {{ramp, has_sign ? -ramp : 1.2F - ramp, 0.5F, 1}};
       }
       std::vector<std::byte> texels(given.size() * decoded.bytes);

@@ -345,8 +345,8 @@ TEST_F(texels, null_descriptors_are_zeros)
         {"textureLod(picture, vec2(0.5), 1)", "texelFetch(picture, ivec2(0), 0)",
          "textureGather(picture, vec2(0))", "imageLoad(stored, ivec2(i, 0))", "texelFetch(row, 0)",
          "(imageStore(stored, ivec2(i, 0), vec4(1)), vec4(0))",
-         "textureSize(picture, i), textureQueryLevels(picture), textureSize(row) + "
-         "imageSize(stored).y"}) {
+         "textureSize(picture, i), textureQueryLevels(picture), textureSize(row)",
+         "imageSize(stored), 0, 0"}) {
       EXPECT_TRUE(are_near(evaluate(R"(layout(binding = 2) uniform sampler2D picture;
                                        layout(binding = 3, rgba8) uniform image2D stored;
                                        layout(binding = 4) uniform samplerBuffer row;)",
