@@ -234,8 +234,8 @@ constexpr execution_path paths[] = {
           .interpret(buffers);
     },
     false},
-   {"cpu", "our Vulkan driver's CPU device, on glslang's SPIR-V",
-    [](text source, memory buffers) { run_on_cpu_device(compile_with_glslang(source), buffers); }},
+   {"cpu", "our Vulkan driver's CPU device, on our SPIR-V",
+    [](text source, memory buffers) { run_on_cpu_device(plain_module(source), buffers); }},
    on_lavapipe<compile_with_glslang>("lavapipe-glslang", "lavapipe, on glslang's SPIR-V", true),
    on_lavapipe<optimized_module>("lavapipe-optimized", "lavapipe, on our SPIR-V with -O", true),
    on_lavapipe<plain_module>("lavapipe-plain", "lavapipe, on our SPIR-V without -O", false),
