@@ -154,6 +154,20 @@ TEST_F(shader_features, halves_and_doubles_round_to_their_precision)
    })");
 }
 
+TEST_F(shader_features, underflow_gives_zero_on_the_cpu)
+{
+   if (!host.is_tepui() || host.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+      GTEST_SKIP() << "a device may keep denormals";
+   const buffer values = make_buffer(std::vector<float>(500, 1e-20F));
+   dispatch(make_compute(R"(
+               layout(local_size_x = 1) in;
+               layout(binding = 0) buffer Values { float values[]; };
+               void main() { values[gl_WorkGroupID.x] *= 1e-20; })",
+                         {storage(values)}),
+            500);
+   EXPECT_EQ(read<uint32_t>(values), std::vector<uint32_t>(500));
+}
+
 TEST_F(shader_features, small_types_are_stored_everywhere)
 {
    NEEDS("storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8",

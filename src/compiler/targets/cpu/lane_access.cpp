@@ -27,7 +27,7 @@ lanes pick_elements(lanes result, const lanes_list &vectors,
 
 } // namespace
 
-lane_access::lane_access(lane_builder &code, request what) : code(code), what(std::move(what)) {}
+lane_access::lane_access(lane_builder &code, const request &what) : code(code), what(what) {}
 
 // Bounds
 

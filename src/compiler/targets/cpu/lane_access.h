@@ -42,7 +42,7 @@ public:
       unsigned likely_run = 0;
    };
 
-   lane_access(lane_builder &code, request what);
+   lane_access(lane_builder &code, const request &what);
 
    lanes_list load();
    void store(const lanes_list &values);

@@ -2,6 +2,8 @@
 
 #include "compiler/targets/cpu/lanes.h"
 
+#include <cassert>
+
 namespace tepui::host {
 namespace {
 

@@ -2,6 +2,10 @@
 
 #include "gallium/drivers/cpu/encoder.h"
 
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cfenv>
 #include <csignal>
@@ -19,6 +23,10 @@ bool is_reached(const timeline_point &point)
 void shed_application_state()
 {
    std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+   // As on GPUs. Shaders count on underflow to give zero, and some processors are slow otherwise.
+   _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
    sigset_t blocked;
    sigfillset(&blocked);
    for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS, SIGPROF})
