@@ -35,6 +35,7 @@ subdir('builtins')
 subdir('linker')
 subdir('spirv_writer')
 subdir('vulkan')
+subdir('gl')
 subdir('sim')
 
 unit_tests = executable(

@@ -2,8 +2,10 @@
 """Turns gl.xml and extensions.inc into OpenGL's declarations and its dispatch tables."""
 
 import argparse
+import fnmatch
 import re
 import subprocess
+import sys
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -213,17 +215,27 @@ def list_refused(registry: Registry, library: Path) -> list[str]:
     return [name for name in registry.declared if name[2:] not in defined]
 
 
+def check_page(registry: Registry, library: Path, page: Path) -> None:
+    """The page must list them in its last section, with `*` for the endings of a family."""
+    refused = set(list_refused(registry, library))
+    listed = set()
+    for pattern in re.findall(r"`(gl[A-Z][\w*]+)`", page.read_text().rsplit("\n## ", 1)[-1]):
+        listed |= set(fnmatch.filter(registry.declared, pattern)) or {pattern}
+    if refused != listed:
+        sys.exit(f"{page} lacks {sorted(refused - listed)}, and has {sorted(listed - refused)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("registry", type=Path)
     parser.add_argument("extensions", type=Path)
     parser.add_argument("--write", nargs=2, type=Path, metavar=("HEADER", "TABLES"))
-    parser.add_argument("--refused", type=Path, metavar="LIBRARY", help="list what it refuses")
+    parser.add_argument("--check", nargs=2, type=Path, metavar=("LIBRARY", "PAGE"))
     options = parser.parse_args()
 
     registry = Registry(options.registry, options.extensions)
-    if options.refused:
-        print("\n".join(list_refused(registry, options.refused)))
+    if options.check:
+        check_page(registry, *options.check)
     for path, write in zip(options.write or [], (write_header, write_tables)):
         path.write_text("\n".join(write(registry)) + "\n")
 
