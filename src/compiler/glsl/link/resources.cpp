@@ -117,7 +117,8 @@ public:
       if (log.has_errors())
          return;
       if (!dialect.is_vulkan()) {
-         check_member_names();
+         if (!is_nameless)
+            check_member_names();
          check_counter_offsets();
          assign_uniform_locations();
       }
@@ -133,8 +134,20 @@ public:
    }
 
 private:
-   /// OpenGL joins resources by name. SPIR-V does so only to give those that are declared alike,
-   /// and without a binding, the same one in each stage.
+   /// OpenGL joins GLSL's resources by name, and SPIR-V's uniforms by their numbers. On the way to
+   /// SPIR-V, names serve only to give those that are declared alike, and without a binding, the
+   /// same one in each stage. It is empty for a resource that joins no other.
+   std::string identity_of(const ir_variable &variable) const
+   {
+      if (is_nameless && variable.type->without_arrays()->base == base_type::atomic_counter)
+         return fmt::format("{} {}", variable.binding, variable.number);
+      if (is_nameless)
+         return variable.qualifiers.location == unset ? "" : std::to_string(variable.qualifiers.location);
+      if (dialect.targets_spirv() && variable.binding != unset)
+         return {};
+      return fmt::format("{} {}", name_of(variable.mode), linking_name(variable));
+   }
+
    void collect()
    {
       hash_map<std::string, size_t> by_name;
@@ -147,12 +160,9 @@ private:
                continue;
             size_t index = resources.size();
             const bool is_subroutine = subroutines.contains(variable);
-            if (!is_subroutine && (!dialect.targets_spirv() || variable->binding == unset)) {
-               const std::string key =
-                  fmt::format("{} {}", name_of(variable->mode), linking_name(*variable));
+            if (const std::string key = identity_of(*variable); !is_subroutine && !key.empty())
                index = by_name.emplace(key, index).first->second;
-            }
-            if (index < resources.size() && dialect.targets_spirv() &&
+            if (index < resources.size() && dialect.targets_spirv() && !is_nameless &&
                 !global_difference(resources[index].first(), *variable, dialect).empty())
                index = resources.size();
             if (!dialect.targets_spirv())
@@ -397,6 +407,8 @@ private:
    std::span<linked_stage> stages;
    const link_options &options;
    const language &dialect;
+   /// The stages are modules that an OpenGL driver was given.
+   const bool is_nameless = options.leaves_resources && dialect.targets_spirv();
    diagnostics &log;
    std::vector<resource> resources;
    /// Found when first needed.

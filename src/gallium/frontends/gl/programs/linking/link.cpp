@@ -143,6 +143,9 @@ void check_bindings(const stage_in_link &stage, diagnostics &log)
          : is_counter                                      ? max_atomic_counter_bindings
          : base == base_type::image                        ? max_image_units
                                                            : max_combined_texture_image_units;
+      if (variable->mode == variable_mode::uniform && variable->qualifiers.location == glsl::unset &&
+          !variable->type->without_arrays()->is_opaque() && variable->state_slots().empty())
+         log.fatal(variable->declared_at, "a uniform outside blocks has no location");
       const int64_t count = is_counter ? 1 : variable->type->flattened_length();
       if (variable->binding != glsl::unset && (count == 0 || variable->binding + count > limit))
          log.fatal(variable->declared_at, "binding {} goes past the limit of {}", variable->binding,
@@ -165,10 +168,10 @@ public:
       match_stages();
       const std::vector<declared_uniform> uniforms = declared_uniforms();
       for (stage_in_link &stage : stages) {
+         check_bindings(stage, log);
          glsl::split_opaque_structures(stage.shader, log);
          flatten(stage.shader, log);
          stage.is_live = glsl::find_live_variables(stage.shader);
-         check_bindings(stage, log);
          stage.first_slot.resize(stage.shader.variables.size());
       }
 
