@@ -51,6 +51,25 @@ components regroup_bits(llvm_builder &build, const components &source, const ir_
    return result;
 }
 
+/// Machines compare bits, but a NaN equals nothing and the two zeros equal each other. So this
+/// expects the zero that is there, and exchanges a NaN for itself.
+llvm_value exchange_equal_float(shader_target &target, const memory_place &place,
+                                const atomic_call &call)
+{
+   llvm_builder &build = target.build;
+   const base_type bits = integer_base(bit_size(call.base), false);
+   const auto as = [&](base_type base, llvm_value value) {
+      return build.reinterpret(value, build.type_of(base));
+   };
+   const auto equals_expected = [&](llvm_value value) {
+      return build.compare(comparison::equal, value, call.expected);
+   };
+   llvm_value found = as(call.base, target.atomic(place, {opcode::atomic_load, bits, call.order}));
+   llvm_value expected = as(bits, build.select(equals_expected(found), found, call.expected));
+   llvm_value value = build.select(equals_expected(call.expected), as(bits, call.value), expected);
+   return as(call.base, target.atomic(place, {call.op, bits, call.order, value, expected}));
+}
+
 } // namespace
 
 const uniformity &expression_emitter::uniform_values()
@@ -290,13 +309,13 @@ llvm_value expression_emitter::evaluate_atomic(const ir_expression &node)
    const ir_expression &path = *node.operand(0);
    if (!path.type->is_scalar())
       target.refuse("an atomic operation on a vector or a counter");
-   if (node.op == opcode::atomic_compare_exchange && path.type->is_float())
-      target.refuse("an atomic comparison of floats");
    atomic_call call{node.op, path.type->base, node.payload.order};
    if (node.operand_count > 2)
       call.expected = evaluate(*node.operand(1))[0];
    if (node.operand_count > 1)
       call.value = evaluate(*node.operands().back())[0];
+   if (is_memory_path(path) && call.expected && is_float(call.base))
+      return exchange_equal_float(target, place_in_memory(path), call);
    if (is_memory_path(path))
       return target.atomic(place_in_memory(path), call);
    if (path.op != opcode::texel)

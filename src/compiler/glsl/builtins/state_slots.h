@@ -19,7 +19,7 @@ TEPUI_NAMED_ENUM(gl_state, none,
                  depth_range, point, light_source, light_model, fog, normal_scale, clip_plane,
                  texture_environment_color, sample_count,
                  // What a driver's passes add. GLSL has no names for these.
-                 clip_space_plane, framebuffer_size, alpha_reference, tessellation_levels,
+                 framebuffer_size, alpha_reference, tessellation_levels,
                  // The index is one of the stage's locations or of the program's samplers, and the
                  // variant is the stage.
                  subroutine_choice, depth_mode)

@@ -142,7 +142,9 @@ private:
       if (is_nameless && variable.type->without_arrays()->base == base_type::atomic_counter)
          return fmt::format("{} {}", variable.binding, variable.number);
       if (is_nameless)
-         return variable.qualifiers.location == unset ? "" : std::to_string(variable.qualifiers.location);
+         return variable.qualifiers.location == unset
+                   ? ""
+                   : std::to_string(variable.qualifiers.location);
       if (dialect.targets_spirv() && variable.binding != unset)
          return {};
       return fmt::format("{} {}", name_of(variable.mode), linking_name(variable));

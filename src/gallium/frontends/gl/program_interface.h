@@ -59,6 +59,8 @@ struct draw_inputs {
    uint32_t height = 0;
    /// What is rasterized: GL_POINTS, GL_LINES or GL_TRIANGLES.
    GLenum primitive = GL_TRIANGLES;
+   /// As the draw call gave it.
+   GLenum mode = GL_TRIANGLES;
    /// Transform feedback is active and not paused.
    bool captures = false;
    bool is_indexed = false;

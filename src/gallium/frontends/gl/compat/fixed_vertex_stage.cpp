@@ -113,6 +113,7 @@ std::string write_vertex_stage(const vertex_stage_key &key)
       "void main() {{\n"
       "gl_Position = ftransform();\n"
       "vec4 eye = gl_ModelViewMatrix * gl_Vertex;\n"
+      "gl_ClipVertex = eye;\n"
       "vec3 normal = {}(gl_NormalMatrix * gl_Normal);\n"
       "vec3 reflected = reflect(normalize(eye.xyz), normal);\n",
       key.normalizes         ? "normalize"

@@ -124,8 +124,6 @@ vector4 fetch_fixed_state(context &gl, const ir_state_slot &slot)
       return {1 / std::hypot(inverse[0][2], inverse[1][2], inverse[2][2])};
    }
    case clip_plane: return fixed.clip_planes[index];
-   case clip_space_plane:
-      return transformed(transposed(fixed.projection.inverse()), fixed.clip_planes[index]);
    case texture_environment_color: return for_fragments(gl, fixed.units[index].color);
    case alpha_reference: return for_fragments(gl, {fixed.alpha_reference});
    default: return {};

@@ -185,6 +185,7 @@ gallium::encoder &draw_command::prepare(const element_range &range, std::optiona
    update(assembly.restarts, restart.has_value(), dirty, dirty_assembly);
    update(assembly.restart_index, restart.value_or(~0U), dirty, dirty_assembly);
    update(inputs.primitive, rasterized_primitive(cache.pipeline, mode), dirty, dirty_assembly);
+   update(inputs.mode, mode, dirty, dirty_assembly);
    update(inputs.captures, is_capturing(gl), dirty, dirty_assembly);
    update(inputs.is_indexed, index_bytes != 0, dirty, dirty_assembly);
    if (cache.has_host_arrays)

@@ -106,6 +106,9 @@ void add_fixed_switches(const context &gl, const draw_inputs &inputs, const exec
          has_back && inputs.primitive == GL_TRIANGLES &&
          (fixed.has_program_two_sides || !gl.programs->program_for(vertex_stage));
    }
+   if (fragment->inputs.has(primitive_id) && inputs.mode >= GL_QUADS && inputs.mode <= GL_POLYGON &&
+       last.shader.stage == shader_stage::vertex)
+      switches.primitive_shift = inputs.mode == GL_POLYGON ? 31 : 1;
    if (fixed.point.is_sprite && inputs.primitive == GL_POINTS) {
       for (unsigned unit = 0; unit < fixed.units.size(); unit++)
          switches.sprite_coordinates |= fixed.units[unit].replaces_coordinate << unit;

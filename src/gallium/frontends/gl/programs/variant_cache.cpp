@@ -71,7 +71,7 @@ pipeline_state state_of(const variant_key &key, const stage_array &stages,
 {
    pipeline_state state{.descriptors = descriptors_of(stages),
                         .has_robust_buffer_access = true,
-                        .has_sample_shading = key.shades_samples != 0};
+                        .has_sample_shading = key.shades_samples};
    state.color_formats.emplace(key.color_formats.begin(), key.color_formats.end());
    state.vertex_attributes.emplace();
    for (const placed_attribute &attribute : attributes) {

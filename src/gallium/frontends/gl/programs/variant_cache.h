@@ -21,7 +21,8 @@ struct variant_key {
    std::array<vertex_input, attribute_slots> attributes;
    std::array<VkFormat, gallium::max_color_attachments> color_formats{};
    shader_switches switches;
-   uint32_t shades_samples = 0;
+   bool shades_samples = false;
+   uint16_t padding = 0;
 
    bool operator==(const variant_key &other) const { return bytes_of(*this) == bytes_of(other); }
 };

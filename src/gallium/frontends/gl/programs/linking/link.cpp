@@ -69,6 +69,17 @@ void break_at_returns(ir_builder &builder, ir_list &list, ir_block *&whole)
    }
 }
 
+/// GLSL leaves it open, but GPUs give the operand that is not a NaN, and programs rely on that.
+/// The devices do so anyway where one is a constant.
+void prefer_numbers(ir_shader &shader)
+{
+   walk_expressions(shader.entry->body, [](ir_expression *node) {
+      if ((node->op == opcode::min || node->op == opcode::max) && node->type->is_float() &&
+          std::ranges::none_of(node->operands(), &ir_expression::is_constant))
+         node->op = node->op == opcode::min ? opcode::min_number : opcode::max_number;
+   });
+}
+
 /// Afterwards an opaque value always names its uniform, what is mentioned is what is active, and
 /// code at the end of the entry point always runs.
 void flatten(ir_shader &shader, diagnostics &log)
@@ -143,7 +154,8 @@ void check_bindings(const stage_in_link &stage, diagnostics &log)
          : is_counter                                      ? max_atomic_counter_bindings
          : base == base_type::image                        ? max_image_units
                                                            : max_combined_texture_image_units;
-      if (variable->mode == variable_mode::uniform && variable->qualifiers.location == glsl::unset &&
+      if (variable->mode == variable_mode::uniform &&
+          variable->qualifiers.location == glsl::unset &&
           !variable->type->without_arrays()->is_opaque() && variable->state_slots().empty())
          log.fatal(variable->declared_at, "a uniform outside blocks has no location");
       const int64_t count = is_counter ? 1 : variable->type->flattened_length();
@@ -171,6 +183,7 @@ public:
          check_bindings(stage, log);
          glsl::split_opaque_structures(stage.shader, log);
          flatten(stage.shader, log);
+         prefer_numbers(stage.shader);
          stage.is_live = glsl::find_live_variables(stage.shader);
          stage.first_slot.resize(stage.shader.variables.size());
       }

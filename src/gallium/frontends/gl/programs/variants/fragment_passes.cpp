@@ -70,6 +70,17 @@ void flip_point_coordinate(ir_shader &shader)
       builder.construct(float_vector(2), {builder.component(builder.variable(input), 0), flipped}));
 }
 
+void shift_primitive_id(ir_shader &shader, uint8_t shift)
+{
+   ir_variable *input = find_input(shader, builtin_variable::primitive_id);
+   if (!input)
+      return;
+   ir_variable *id = stand_in_for(shader, *input);
+   ir_builder builder = at_start(shader);
+   builder.assign(id, builder.operation(opcode::shift_right,
+                                        {builder.variable(input), builder.uint_constant(shift)}));
+}
+
 /// Afterwards the input is named as the output that feeds it.
 void convert_color(ir_shader &shader, const ir_shader &producer, const shader_switches &switches,
                    std::array<builtin_variable, 3> builtins)
@@ -200,6 +211,8 @@ void convert_fragment_inputs(ir_shader &shader, const ir_shader &producer,
       replace_sprite_coordinates(shader, switches.sprite_coordinates);
    if (switches.flips_point_coordinate)
       flip_point_coordinate(shader);
+   if (switches.primitive_shift)
+      shift_primitive_id(shader, switches.primitive_shift);
    convert_color(shader, producer, switches, {color, front_color, back_color});
    convert_color(shader, producer, switches,
                  {secondary_color, front_secondary_color, back_secondary_color});

@@ -37,6 +37,9 @@ struct shader_switches {
    /// The top of a point, which is its last row, has t = 0.
    bool flips_point_coordinate = false;
    bool has_base_vertex = false;
+   /// Quadrilaterals and polygons reach the device as triangles, so its primitive IDs are shifted
+   /// right by this much.
+   uint8_t primitive_shift = 0;
 
    bool operator==(const shader_switches &) const = default;
 };

@@ -24,7 +24,7 @@ ir_expression *builtin_output(ir_builder &builder, builtin_variable builtin)
    return nullptr;
 }
 
-/// OpenGL 4.6 (compatibility), 13.7. Without gl_ClipVertex the planes are brought to clip space.
+/// OpenGL 4.6 (compatibility), 13.7. GLSL 1.30 lets gl_Position stand in for gl_ClipVertex.
 void clip_by_planes(ir_shader &shader, uint8_t enabled)
 {
    using enum builtin_variable;
@@ -38,9 +38,8 @@ void clip_by_planes(ir_shader &shader, uint8_t enabled)
       make_local(*unwritten);
 
    const auto count = uint32_t(std::bit_width(enabled));
-   ir_variable *planes = declare_state(
-      shader, is_in_eye_space ? glsl::gl_state::clip_plane : glsl::gl_state::clip_space_plane,
-      shader.types.array(float_vector(4), count));
+   ir_variable *planes =
+      declare_state(shader, glsl::gl_state::clip_plane, shader.types.array(float_vector(4), count));
    ir_variable *distances = declare_builtin(shader, variable_mode::output, clip_distance,
                                             shader.types.array(float_vector(1), count));
    at_each_vertex(shader, [&](ir_builder &builder) {
@@ -161,6 +160,9 @@ void finish_vertices(ir_shader &shader, const shader_switches &switches)
    using enum builtin_variable;
    if (switches.clip_planes)
       clip_by_planes(shader, switches.clip_planes);
+   ir_variable *eye = find_builtin(shader, variable_mode::output, clip_vertex);
+   if (eye && eye->qualifiers.xfb_offset == glsl::unset)
+      make_local(*eye);
    for (const builtin_variable builtin :
         {front_color, back_color, front_secondary_color, back_secondary_color}) {
       ir_variable *output = find_builtin(shader, variable_mode::output, builtin);
