@@ -91,6 +91,8 @@ constexpr condition image_atomics =
 constexpr condition float_exchange =
    from(450, 320, ARB_ES3_1_compatibility, OES_shader_image_atomic, NV_shader_atomic_float,
         EXT_shader_atomic_float);
+/// The extension brings these lookups to versions that lack their names.
+constexpr condition cube_arrays = from(130, 300, ARB_texture_cube_map_array);
 constexpr condition gpu_shader4 = by(EXT_gpu_shader4);
 constexpr condition texture_array = by(EXT_texture_array, EXT_gpu_shader4);
 constexpr condition explicit_lod = from(130, never, ARB_shader_texture_lod, EXT_gpu_shader4);

@@ -4,12 +4,14 @@
 
 // clang-format off
 
-sample("texture",               mipmapped | rectangles | external | shadows | shadow_2d_array | shadow_cube | shadow_cube_array, modern),
+sample("texture",               (mipmapped & ~cube_array) | rectangles | external | shadows | shadow_2d_array | shadow_cube, modern),
+sample("texture",               cube_array | shadow_cube_array, cube_arrays),
 sample("textureProj",           projectable | rectangles | external, modern),
 sample("textureOffset",         offsettable | rectangles, modern),
 sample("textureOffset",         shadow_2d_array, from(130, never, EXT_texture_shadow_lod)),
 sample("textureProjOffset",     projectable | rectangles, modern),
-sample("textureLod",            mipmapped | shadows, modern),
+sample("textureLod",            (mipmapped & ~cube_array) | shadows, modern),
+sample("textureLod",            cube_array, cube_arrays),
 sample("textureLod",            shadow_2d_array | shadow_cube | shadow_cube_array, shadow_lod),
 sample("textureLodOffset",      offsettable, modern),
 sample("textureLodOffset",      shadow_2d_array, shadow_lod),

@@ -351,7 +351,13 @@ void api::GetActiveUniformsiv(context &gl, GLuint program, GLsizei count, const 
 
 GLuint api::GetUniformBlockIndex(context &gl, GLuint program, const GLchar *name)
 {
-   return index_by_name(list_of(gl, program, uniform_block_interface), name);
+   try {
+      return index_by_name(list_of(gl, program, uniform_block_interface), name);
+   } catch (const call_error &error) {
+      // The dispatch would return 0, which is an index.
+      gl.raise(error.code, error.message);
+      return GL_INVALID_INDEX;
+   }
 }
 
 void api::GetActiveUniformBlockName(context &gl, GLuint program, GLuint index, GLsizei room,

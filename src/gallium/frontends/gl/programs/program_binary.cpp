@@ -90,6 +90,7 @@ void transfer(auto &stream, link_request &request)
       stream.text(name);
    stream.number(request.has_separate_feedback_buffers);
    stream.number(request.is_separable);
+   stream.number(request.is_binary_wanted);
 }
 
 } // namespace
@@ -134,6 +135,7 @@ void api::ProgramBinary(context &gl, GLuint program, GLenum format, const void *
    auto made = std::make_shared<linked_program>();
    transfer(reader, made->request);
    const bool is_linked = link_executable(*made, gl.programs->profile, target->log);
+   made->request.is_binary_wanted |= target->request.is_binary_wanted;
    if (is_linked)
       target->request.is_separable = made->request.is_separable;
    install_executable(gl, *target, is_linked ? made : nullptr);

@@ -52,7 +52,7 @@ state_value program_parameter(const program_object &program, GLenum name)
    case GL_INFO_LOG_LENGTH: return length_with_terminator(program.log);
    case GL_ATTACHED_SHADERS: return program.attached.size();
    case GL_PROGRAM_SEPARABLE: return program.request.is_separable;
-   case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.is_binary_wanted;
+   case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return linked.request.is_binary_wanted;
    case GL_PROGRAM_BINARY_LENGTH: return program.is_linked ? save_program(linked).size() : 0;
    case GL_ACTIVE_ATTRIBUTES: return attributes.size();
    case GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: return attributes.longest_name();
@@ -65,8 +65,9 @@ state_value program_parameter(const program_object &program, GLenum name)
    case GL_TRANSFORM_FEEDBACK_VARYINGS: return varyings.size();
    case GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: return varyings.longest_name();
    case GL_TRANSFORM_FEEDBACK_BUFFER_MODE:
-      return program.request.has_separate_feedback_buffers ? GL_SEPARATE_ATTRIBS
-                                                           : GL_INTERLEAVED_ATTRIBS;
+      return (program.is_linked ? linked.request : program.request).has_separate_feedback_buffers
+                ? GL_SEPARATE_ATTRIBS
+                : GL_INTERLEAVED_ATTRIBS;
    default: return stage_parameter(program, name);
    }
 }
@@ -193,7 +194,8 @@ void api::ProgramParameteri(context &gl, GLuint program, GLenum name, GLint valu
    if (!is_any_of(gl.known(name), GL_PROGRAM_SEPARABLE, GL_PROGRAM_BINARY_RETRIEVABLE_HINT))
       fail_enum("parameter of a program", name);
    check_value(is_any_of(value, GL_TRUE, GL_FALSE), "the value is neither GL_TRUE nor GL_FALSE");
-   (name == GL_PROGRAM_SEPARABLE ? target->request.is_separable : target->is_binary_wanted) = value;
+   (name == GL_PROGRAM_SEPARABLE ? target->request.is_separable
+                                 : target->request.is_binary_wanted) = value;
 }
 
 void api::LinkProgram(context &gl, GLuint program)

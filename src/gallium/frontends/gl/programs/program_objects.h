@@ -39,7 +39,6 @@ struct program_object : shader_or_program {
    std::vector<std::shared_ptr<shader_object>> attached;
    /// For the next link, which adds the shaders.
    link_request request;
-   bool is_binary_wanted = false;
    bool is_linked = false;
    bool is_valid = false;
    /// Of the last link that succeeded, which stays in use after one that fails.

@@ -34,6 +34,8 @@ struct link_request {
    std::vector<std::string> feedback_varyings;
    bool has_separate_feedback_buffers = false;
    bool is_separable = false;
+   /// Only a hint: every program has a binary.
+   bool is_binary_wanted = false;
 };
 
 // Each stage has a descriptor set of its own, so that separable programs can be mixed freely.
