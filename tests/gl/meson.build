@@ -4,6 +4,7 @@ gl_tests = executable(
   'calls_test.cpp',
   'drawing_test.cpp',
   'harness.cpp',
+  'programs_test.cpp',
   'textures_test.cpp',
   'window_systems_test.cpp',
   dependencies: [gtest, dependency('egl'), dependency('gl'), dependency('x11')],

@@ -65,7 +65,8 @@ llvm_value exchange_equal_float(shader_target &target, const memory_place &place
       return build.compare(comparison::equal, value, call.expected);
    };
    llvm_value found = as(call.base, target.atomic(place, {opcode::atomic_load, bits, call.order}));
-   llvm_value expected = as(bits, build.select(equals_expected(found), found, call.expected));
+   llvm_value expected =
+      build.select(equals_expected(found), as(bits, found), as(bits, call.expected));
    llvm_value value = build.select(equals_expected(call.expected), as(bits, call.value), expected);
    return as(call.base, target.atomic(place, {call.op, bits, call.order, value, expected}));
 }

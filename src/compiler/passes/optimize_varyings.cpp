@@ -20,7 +20,8 @@ namespace {
 bool is_varying(const ir_variable *variable, variable_mode mode)
 {
    return variable && variable->mode == mode &&
-          variable->qualifiers.builtin == builtin_variable::none;
+          variable->qualifiers.builtin == builtin_variable::none &&
+          !variable->qualifiers.is_fetched;
 }
 
 uint32_t varying_slot_of(const ir_variable &varying)
