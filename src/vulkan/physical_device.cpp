@@ -146,8 +146,9 @@ property_set properties_of(const gallium::capabilities &device, const feature_se
    set.maxVertexAttribDivisor = UINT32_MAX;
    set.maxCustomBorderColorSamplers = device.properties.limits.maxSamplerAllocationCount;
    set.lineSubPixelPrecisionBits = device.properties.limits.subPixelPrecisionBits;
-   set.robustStorageBufferAccessSizeAlignment = 4;
-   set.robustUniformBufferAccessSizeAlignment = 4;
+   // A descriptor's range is never rounded.
+   set.robustStorageBufferAccessSizeAlignment = 1;
+   set.robustUniformBufferAccessSizeAlignment = 1;
    add_feedback_properties(set, has);
    return set;
 }

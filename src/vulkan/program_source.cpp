@@ -149,7 +149,7 @@ std::unique_ptr<gallium::program> program_source::compile(gallium::device &drive
          const std::string name = fmt::format("{} shader", info(source.stage).name);
          const spirv_reader_options options{.entry_point = source.entry_point,
                                             .stage = source.stage,
-                                            .allows_overlapping_outputs = true};
+                                            .allows_overlapping_locations = true};
          ir_shader &shader =
             shaders.emplace_back(read_spirv(name, source.module->spirv, options, log).shader);
          specialize(shader, convert_values(shader, source.specializations, log), log);

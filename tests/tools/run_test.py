@@ -43,11 +43,12 @@ class Running(CommandTest):
 
     def test_wrong_usage_is_named(self) -> None:
         for arguments, message in [
-            ([], "no command"), (["--device=voodoo", "true"], "unknown device 'voodoo'"),
-            (["--gl=swrast", "true"], "unknown OpenGL 'swrast'"), (["-x"], "unknown option '-x'"),
-            (["--system-driver", "true"], "--system-driver needs"),
+            ("", "no command"), ("--device=voodoo true", "unknown device 'voodoo'"),
+            ("--gl=swrast true", "unknown OpenGL 'swrast'"), ("-x", "unknown option '-x'"),
+            ("--system-driver true", "--system-driver needs"),
         ]:
-            self.assertIn(message, self.run_program(RUN, *arguments, status=2).stderr.decode())
+            done = self.run_program(RUN, *arguments.split(), status=2)
+            self.assertIn(message, done.stderr.decode())
 
     def test_each_loader_gets_only_the_chosen_driver(self) -> None:
         plain = self.environment(VK_DRIVER_FILES="other.json", LD_LIBRARY_PATH="/kept")
@@ -63,7 +64,7 @@ class Running(CommandTest):
     def test_a_moved_installation_is_found(self) -> None:
         staged = self.folder / "staged"
         self.run_program("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", staged)
-        prefix = next(staged.rglob("bin/tepui-run")).parent.parent.rename(self.folder / "else where")
+        prefix = next(staged.rglob("bin/tepui-run")).parent.parent.rename(self.folder / "a place")
         done = self.run_program(prefix / "bin" / "tepui-run", "env", "LD_DEBUG=files", "vulkaninfo",
                                 "--summary")
         self.assertRegex(done.stdout.decode(), r"deviceName += Tepui CPU")

@@ -17,6 +17,7 @@ SAMPLED = {
     "generated_tests/spec/glsl-4.30/execution": 150,
     "generated_tests/spec/arb_gpu_shader_int64/execution": 150,
     "tests/spec/arb_compute_shader/execution": 4,
+    "tests/spec/arb_enhanced_layouts/linker/component-layout": 2,
     "tests/spec/arb_gl_spirv/execution/xfb": 2,
     "tests/spec/arb_gpu_shader5/execution": 12,
     "tests/spec/arb_shader_image_load_store/execution": 3,

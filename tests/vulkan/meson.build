@@ -22,6 +22,7 @@ vulkan_workbench = declare_dependency(
 
 vulkan_tests = executable(
   'vulkan-tests',
+  'api/claims_test.cpp',
   'api/descriptors_test.cpp',
   'api/device_test.cpp',
   'api/dynamic_state_test.cpp',

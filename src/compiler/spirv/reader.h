@@ -13,9 +13,10 @@ struct spirv_reader_options {
    bool keeps_names = false;
    /// Takes what GL_ARB_gl_spirv allows and Vulkan does not.
    bool is_for_opengl = false;
-   /// Vulkan forbids outputs that share a location, but Mesa's Zink declares such ones beside those
-   /// that transform feedback captures. What the next stage reads there is undefined.
-   bool allows_overlapping_outputs = false;
+   /// Vulkan forbids variables that share a location, but Mesa's Zink declares them for aliased
+   /// attributes and for transform feedback. Which of two outputs the next stage reads is
+   /// undefined.
+   bool allows_overlapping_locations = false;
 };
 
 struct spirv_input {

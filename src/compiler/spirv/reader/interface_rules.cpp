@@ -156,7 +156,7 @@ class interface_checker {
 public:
    interface_checker(const ir_shader &shader, const spirv_reader_options &options)
       : shader(shader), stage(stage_bit(shader.stage)), is_for_opengl(options.is_for_opengl),
-        allows_overlapping_outputs(options.allows_overlapping_outputs)
+        allows_overlapping_locations(options.allows_overlapping_locations)
    {
    }
 
@@ -386,8 +386,8 @@ private:
       // Patches have locations of their own in practice, and so has the second blend source.
       const bool is_apart = variable->qualifiers.is_patch || variable->qualifiers.blend_index;
       const uint32_t space = is_input | is_apart << 1;
-      const bool may_alias = is_input ? is_for_opengl && stage == stages::vertex
-                                      : allows_overlapping_outputs && stage != fragment;
+      const bool may_alias = (is_for_opengl && is_input && stage == stages::vertex) ||
+                             (allows_overlapping_locations && (is_input || stage != fragment));
       for (unsigned mask = ((1U << count) - 1) << qualifiers.component; mask != 0; mask >>= 4) {
          require(uint32_t(next_location) < location_limit,
                  "the Location is beyond what any device has");
@@ -403,7 +403,7 @@ private:
    const ir_shader &shader;
    const stage_mask stage;
    const bool is_for_opengl;
-   const bool allows_overlapping_outputs;
+   const bool allows_overlapping_locations;
    const ir_variable *variable = nullptr;
    bool is_input = false;
    int32_t next_location = 0;
