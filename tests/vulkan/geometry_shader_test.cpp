@@ -243,6 +243,7 @@ TEST_F(feedback, counts_generated_primitives_without_being_active)
 
 TEST_F(feedback, leaves_gaps_resumes_and_writes_only_whole_primitives)
 {
+   NEEDS("transformFeedback", "VK_EXT_transform_feedback");
    const pipeline write = make_capturing({.vertex = R"(
       layout(xfb_buffer = 0, xfb_stride = 12) out;
       layout(location = 2, component = 3, xfb_offset = 0) out int before;

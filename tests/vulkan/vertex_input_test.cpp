@@ -155,9 +155,9 @@ TEST_F(vertex_input, reads_zeros_outside_the_buffer)
 
 TEST_F(vertex_input, steps_instances_by_their_divisors)
 {
-   NEEDS("VK_EXT_vertex_attribute_divisor", "vertexAttributeInstanceRateDivisor");
-   const bool has_zero = host.has("vertexAttributeInstanceRateZeroDivisor");
-   const VkVertexInputBindingDivisorDescriptionEXT divisors[] = {{1, 3}, {2, has_zero ? 0U : 9U}};
+   NEEDS("VK_EXT_vertex_attribute_divisor", "vertexAttributeInstanceRateDivisor",
+         "vertexAttributeInstanceRateZeroDivisor");
+   const VkVertexInputBindingDivisorDescriptionEXT divisors[] = {{1, 3}, {2, 0}};
    VkPipelineVertexInputDivisorStateCreateInfoEXT dividing{
       VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr, 2, divisors};
    graphics_options options{
@@ -179,7 +179,8 @@ TEST_F(vertex_input, steps_instances_by_their_divisors)
 
 TEST_F(vertex_input, gives_the_parameters_of_each_draw)
 {
-   NEEDS("shaderDrawParameters", "multiDrawIndirect", "drawIndirectFirstInstance");
+   NEEDS("shaderDrawParameters", "VK_KHR_shader_draw_parameters", "multiDrawIndirect",
+         "drawIndirectFirstInstance");
    const pipeline show = make_capturing({.vertex = R"(
       layout(location = 0, xfb_offset = 0) out int got[5];
       void main() {
@@ -197,6 +198,23 @@ TEST_F(vertex_input, gives_the_parameters_of_each_draw)
    };
    EXPECT_EQ(capture<int32_t>(show, draw_all),
              (integers{4, 6, 4, 6, 0, 14, 0, 5, 0, 0, 17, 7, -3, 7, 1, 17, 8, -3, 7, 1}));
+}
+
+TEST_F(vertex_input, draws_no_more_than_a_count_in_memory_or_its_bound)
+{
+   NEEDS("drawIndirectCount", "VK_KHR_draw_indirect_count", "fullDrawIndexUint32");
+   const pipeline show = make_capturing({.vertex = captured_index, .topology = points});
+   const buffer indices = make_buffer(integers{0x7654321, INT32_MAX, -2});
+   const buffer plain = make_buffer(integers{1, 1, 10, 0, 1, 1, 20, 0, 1, 1, 30, 0});
+   const buffer indexed = make_buffer(integers{1, 1, 0, 0, 0, 2, 1, 1, 0, 0, 1, 1, 0, 5, 0});
+   const buffer counts = make_buffer(integers{0, 2, 3});
+   vkCmdBindIndexBuffer(commands, indices.handle, 0, VK_INDEX_TYPE_UINT32);
+   const auto draw_all = [&] {
+      vkCmdDrawIndirectCount(commands, plain.handle, 0, counts.handle, 0, 3, 16);
+      vkCmdDrawIndirectCount(commands, plain.handle, 0, counts.handle, 4, 3, 16);
+      vkCmdDrawIndexedIndirectCount(commands, indexed.handle, 0, counts.handle, 8, 2, 20);
+   };
+   EXPECT_EQ(capture<int32_t>(show, draw_all), (integers{10, 20, 0x7654321, INT32_MAX, -2}));
 }
 
 } // namespace
