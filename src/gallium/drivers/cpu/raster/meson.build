@@ -25,6 +25,7 @@ foreach lanes, instructions : tile_instructions
     files(
       'tiles/fragment_queue.cpp',
       'tiles/renderer.cpp',
+      'tiles/small_triangles.cpp',
       'tiles/texels.cpp',
       'tiles/tile_memory.cpp',
     ),

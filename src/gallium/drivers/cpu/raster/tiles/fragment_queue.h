@@ -27,9 +27,14 @@ public:
 
    /// The next primitive's, which adds its fragments and then calls end_primitive.
    uint32_t next_slot() const { return slot_count; }
-   /// The arguments are the new ends of `quads` and `vectors`.
-   void end_primitive(int32_t *quads_end, const int32_t *vectors_end)
+   /// With what passed the early tests, and the new ends of `quads` and `vectors`.
+   TEPUI_INLINE void end_primitive(fragment_counts passed, int32_t *quads_end,
+                                   const int32_t *vectors_end)
    {
+      counted.invocations += state->has_shader ? passed.invocations : 0;
+      counted.samples_passed += state->is_late ? 0 : passed.samples_passed;
+      if (!state->shades)
+         return;
       slot_count += quads_end != next_quad;
       next_quad = quads_end;
       if (vectors_end != vectors || slot_count == slot_limit || next_quad >= quads + word_limit)

@@ -1,7 +1,7 @@
 // Finds a tile's covered samples, and tests them at once if the shader cannot change the result.
 
 #include "gallium/drivers/cpu/raster/tiles/depth_stencil.h"
-#include "gallium/drivers/cpu/raster/tiles/fragment_queue.h"
+#include "gallium/drivers/cpu/raster/tiles/small_triangles.h"
 #include "gallium/drivers/cpu/raster/triangles.h"
 
 namespace tepui::gallium::cpu::TEPUI_LANES_NAMESPACE {
@@ -14,23 +14,53 @@ bool is_plain(const pixel_state &state)
           !state.depth.has_bounds;
 }
 
-/// Scans one primitive in one tile. `is_plain_triangle` leaves out what the commonest do not need.
+/// At one position within pixels of the tile.
+TEPUI_INLINE ints depth_at(const primitive_slot &slot, floats x, floats y,
+                           raster::subpixel_point position, float scale)
+{
+   using host::fragment_group;
+   constexpr uint32_t z = raster::planes::depth;
+   x += slot.placement[fragment_group::plane_x] + float(position.x) / raster::subpixels;
+   y += slot.placement[fragment_group::plane_y] + float(position.y) / raster::subpixels;
+   return encode_depth((slot.origin[z] + slot.down[z] * y) + slot.across[z] * x,
+                       spread(slot.placement[fragment_group::least_depth]),
+                       spread(slot.placement[fragment_group::greatest_depth]), scale);
+}
+
+/// What a plain draw does with depth before its shader.
+struct early_depth {
+   TEPUI_INLINE early_depth(const pixel_state &state, const tile_memory &memory) : test(state.depth)
+   {
+      test.writes &= !state.is_late;
+      if (test.is_active && (!state.is_late || state.rejects_early))
+         plane = memory.plane(memory.targets->surfaces[depth_surface]);
+   }
+
+   TEPUI_INLINE ints apply(ints inside, ints depth, adjacent_pixels pixels) const
+   {
+      const ints passed = inside & passes(test.comparison, depth, pixels.read(plane));
+      if (test.writes)
+         pixels.write(plane, depth, passed);
+      return passed;
+   }
+
+   depth_test test;
+   /// Null if it does nothing.
+   int32_t *plane = nullptr;
+};
+
+/// Scans the primitive of the queue's next slot. `is_plain_triangle` leaves out what the commonest
+/// do not need.
 template <bool is_plain_triangle>
 class scanner {
 public:
-   TEPUI_INLINE scanner(const tile_draw &draw, const raster::primitive &drawn,
-                        const tile_memory &memory, fragment_queue &queue)
-      : state(*draw.state), drawn(drawn), memory(memory), queue(queue),
-        box(memory.within(drawn.bounds)), left(box.left & -vector_columns),
-        top(box.top & -vector_rows), depth(state.depth),
+   TEPUI_INLINE scanner(const pixel_state &state, const tile_memory &memory, fragment_queue &queue)
+      : state(state), slot(queue.slots[queue.next_slot()]), drawn(*slot.source), memory(memory),
+        queue(queue), box(memory.within(drawn.bounds)), left(box.left & -vector_columns),
+        top(box.top & -vector_rows), early(state, memory),
         is_large(std::min(box.right - box.left, box.bottom - box.top) >= large_size)
    {
-      depth.is_active &= !state.is_late || state.rejects_early;
-      depth.writes &= !state.is_late;
-      if (depth.is_active)
-         depth_plane = memory.plane(memory.targets->surfaces[depth_surface]);
       set_edges();
-      set_slot(draw);
    }
 
    TEPUI_INLINE void scan()
@@ -40,10 +70,7 @@ public:
          const auto [first, last] = is_wide ? touched_columns(y) : std::pair(left, int(box.right));
          scan_row(y, first, last);
       }
-      queue.counted.invocations += state.has_shader ? counted.invocations : 0;
-      queue.counted.samples_passed += state.is_late ? 0 : counted.samples_passed;
-      if (state.shades)
-         queue.end_primitive(next_quad, next_vector);
+      queue.end_primitive(counted, next_quad, next_vector);
    }
 
 private:
@@ -95,23 +122,6 @@ private:
                int32_t(std::clamp(value >> raster::subpixel_bits, -limit, limit));
          }
       }
-   }
-
-   TEPUI_INLINE void set_slot(const tile_draw &draw)
-   {
-      const raster::planes planes =
-         is_plain_triangle ? raster::triangle_planes(drawn) : raster::planes_of(drawn);
-      const auto [least, greatest] = depth_range(draw, drawn.viewport);
-      slot = {
-         {float(memory.place.x - planes.left), float(memory.place.y - planes.top), least, greatest},
-         planes.origin,
-         planes.across,
-         planes.down,
-         drawn.vertices,
-         &drawn};
-      if (!is_plain_triangle && drawn.rule == raster::coverage_rule::point)
-         slot.vertices.fill(drawn.vertices[0]);
-      queue.slots[queue.next_slot()] = slot;
    }
 
    /// The first and last vector of a row that no edge rejects outright.
@@ -183,38 +193,19 @@ private:
       return load(kept);
    }
 
-   TEPUI_INLINE ints depth_at(int x, int y, uint32_t sample) const
-   {
-      using host::fragment_group;
-      constexpr uint32_t z = raster::planes::depth;
-      const raster::subpixel_point offset = position_of(sample);
-      const floats across = to_floats(lane_x + x) + (slot.placement[fragment_group::plane_x] +
-                                                     float(offset.x) / raster::subpixels);
-      const floats down = to_floats(lane_y + y) + (slot.placement[fragment_group::plane_y] +
-                                                   float(offset.y) / raster::subpixels);
-      return encode_depth((slot.origin[z] + slot.down[z] * down) + slot.across[z] * across,
-                          spread(slot.placement[fragment_group::least_depth]),
-                          spread(slot.placement[fragment_group::greatest_depth]), depth.scale);
-   }
-
    TEPUI_INLINE ints test(ints inside, int x, int y, uint32_t sample) const
    {
       const adjacent_pixels pixels{pixel_offset(x, y)};
+      const ints depth = depth_at(slot, to_floats(lane_x + x), to_floats(lane_y + y),
+                                  position_of(sample), early.test.scale);
       if constexpr (is_plain_triangle) {
-         if (!depth.is_active)
-            return inside;
-         const ints value = depth_at(x, y, sample);
-         const ints passed = inside & passes(depth.comparison, value, pixels.read(depth_plane));
-         if (depth.writes)
-            pixels.write(depth_plane, value, passed);
-         return passed;
+         return early.plane ? early.apply(inside, depth, pixels) : inside;
       } else {
          if (state.is_late && !state.rejects_early)
             return inside;
          const bool side = drawn.is_front_facing;
          const ints reference = spread(int32_t(state.stencil[side].state.reference));
-         return test_samples(state, memory, pixels,
-                             {inside, depth_at(x, y, sample), reference, sample, side},
+         return test_samples(state, memory, pixels, {inside, depth, reference, sample, side},
                              !state.is_late);
       }
    }
@@ -246,22 +237,21 @@ private:
    }
 
    const pixel_state &state;
+   // Stores to the tile could change anything in memory, for all that the compiler knows, so the
+   // loops work on copies.
+   const primitive_slot slot;
    const raster::primitive &drawn;
    const tile_memory &memory;
    fragment_queue &queue;
    const raster::pixel_box box;
    const int left;
    const int top;
-   // Stores to the tile could change anything in memory, for all that the compiler knows, so the
-   // loops work on copies.
-   depth_test depth;
+   const early_depth early;
    const bool is_large;
-   int32_t *depth_plane = nullptr;
    int32_t *next_quad = queue.next_quad;
    int32_t *next_vector = queue.vectors;
    fragment_counts counted;
    tile_edge edges[edge_count];
-   primitive_slot slot;
 };
 
 class renderer final : public tile_renderer {
@@ -299,20 +289,116 @@ private:
    void scan(const tile_draw &draw, const tile_run &run)
    {
       const bool is_plain_draw = is_plain(*draw.state);
-      for (const uint32_t index : run.indices) {
-         const raster::primitive &drawn = run.primitives[index];
-         if (is_plain_draw && drawn.rule == raster::coverage_rule::triangle)
-            scanner<true>(draw, drawn, memory, queue).scan();
+      const early_depth early(*draw.state, memory);
+      for (size_t done = 0; done < run.indices.size(); done++) {
+         const int lane = done % width;
+         if (lane == 0)
+            batch.set_up(memory, run.primitives, run.indices.subspan(done));
+         if (done + width < run.indices.size())
+            prefetch(run.primitives[run.indices[done + width]]);
+
+         const raster::primitive &drawn = run.primitives[run.indices[done]];
+         const bool is_triangle = drawn.rule == raster::coverage_rule::triangle;
+         const bool is_small = is_triangle && batch.is_small(lane);
+         primitive_slot &slot = begin_slot(draw, drawn);
+         // Whichever loop scans it, so that its depths never depend on the draw's state.
+         if (is_small)
+            batch.fill_planes(lane, slot);
          else
-            scan_any(draw, drawn);
+            fill_planes(drawn, slot);
+
+         if (is_plain_draw && is_small)
+            scan_small(lane, slot, early);
+         else if (is_plain_draw && is_triangle)
+            scan_large<true>(*draw.state);
+         else
+            scan_large<false>(*draw.state);
       }
    }
 
-   [[gnu::noinline]] void scan_any(const tile_draw &draw, const raster::primitive &drawn)
+   TEPUI_INLINE static void prefetch(const raster::primitive &drawn)
    {
-      scanner<false>(draw, drawn, memory, queue).scan();
+      __builtin_prefetch(&drawn);
+      __builtin_prefetch(&drawn.vertices[1]);
+      __builtin_prefetch(&drawn.viewport);
    }
 
+   TEPUI_INLINE primitive_slot &begin_slot(const tile_draw &draw, const raster::primitive &drawn)
+   {
+      primitive_slot &slot = queue.slots[queue.next_slot()];
+      const auto [least, greatest] = depth_range(draw, drawn.viewport);
+      slot.placement[host::fragment_group::least_depth] = least;
+      slot.placement[host::fragment_group::greatest_depth] = greatest;
+      slot.vertices = drawn.vertices;
+      slot.source = &drawn;
+      for (const std::byte *vertex : drawn.vertices)
+         __builtin_prefetch(vertex + draw.layout.stride / 2);
+      return slot;
+   }
+
+   [[gnu::noinline]] void fill_planes(const raster::primitive &drawn, primitive_slot &slot) const
+   {
+      const raster::planes planes = drawn.rule == raster::coverage_rule::triangle
+                                       ? raster::triangle_planes(drawn)
+                                       : raster::planes_of(drawn);
+      slot.placement[host::fragment_group::plane_x] = float(memory.place.x - planes.left);
+      slot.placement[host::fragment_group::plane_y] = float(memory.place.y - planes.top);
+      slot.origin = planes.origin;
+      slot.across = planes.across;
+      slot.down = planes.down;
+      if (drawn.rule == raster::coverage_rule::point)
+         slot.vertices.fill(drawn.vertices[0]);
+   }
+
+   /// One loop over all the vectors of its box, so that only one branch is hard to predict.
+   TEPUI_INLINE void scan_small(int lane, const primitive_slot &slot, const early_depth &early)
+   {
+      using namespace host::fragment_word;
+      const int left = batch.left[lane] & -vector_columns;
+      const int right = batch.right[lane];
+      const int bottom = batch.bottom[lane];
+      const auto slot_field = int32_t(queue.next_slot() << slot_shift);
+      int32_t *next_quad = queue.next_quad;
+      uint32_t count = 0;
+      for (int x = left, y = batch.top[lane] & -vector_rows; y <= bottom;) {
+         const ints columns = lane_x + x;
+         const ints rows = lane_y + y;
+         const floats across = to_floats(columns);
+         const floats down = to_floats(rows);
+         ints outside = (columns - batch.left[lane]) | (right - columns) |
+                        (rows - batch.top[lane]) | (bottom - rows);
+         for (const small_triangles::edge_lanes &edge : batch.edges) {
+            outside |= ints(
+               multiply_add(across, spread(edge.across[lane]),
+                            multiply_add(down, spread(edge.down[lane]), spread(edge.start[lane]))));
+         }
+         const ints inside = ~outside >> 31;
+         ints live = inside;
+         if (early.plane)
+            live = early.apply(live,
+                               depth_at(slot, across, down, raster::pixel_center, early.test.scale),
+                               {pixel_offset(x, y)});
+         const uint32_t live_lanes = sign_bits(live);
+         const uint32_t quads = whole_quads(live_lanes);
+         const ints masks = (inside & 1 << covered_shift) | (live & 1 << live_shift);
+         store_packed(next_quad, columns | rows << y_shift | slot_field | masks, quads);
+         next_quad += std::popcount(quads);
+         count += std::popcount(live_lanes);
+
+         const int wraps = -int(x + vector_columns > right);
+         x = choose_bits(wraps, left, x + vector_columns);
+         y += wraps & vector_rows;
+      }
+      queue.end_primitive({count, count}, next_quad, queue.vectors);
+   }
+
+   template <bool is_plain_triangle>
+   [[gnu::noinline]] void scan_large(const pixel_state &state)
+   {
+      scanner<is_plain_triangle>(state, memory, queue).scan();
+   }
+
+   small_triangles batch;
    tile_memory memory;
    fragment_queue queue{memory};
 };

@@ -39,7 +39,7 @@ struct texel_mover {
    }
 
    /// Two quads side by side become two rows of four, and the other way about.
-   TEPUI_INLINE static void transpose(quad &first, quad &second)
+   TEPUI_INLINE static void regroup(quad &first, quad &second)
    {
       const quad upper = __builtin_shufflevector(first, second, 0, 1, 4, 5);
       second = __builtin_shufflevector(first, second, 2, 3, 6, 7);
@@ -69,15 +69,24 @@ struct texel_mover {
       for (int word = 0; is_store && word < count; word++) {
          upper[word] = load<quad>(pixels + word * tile_pixels);
          lower[word] = load<quad>(pixels + word * tile_pixels + 4);
-         transpose(upper[word], lower[word]);
+         regroup(upper[word], lower[word]);
       }
       move_row(texels, upper);
       move_row(texels + row_pitch, lower);
       for (int word = 0; !is_store && word < count; word++) {
-         transpose(upper[word], lower[word]);
+         regroup(upper[word], lower[word]);
          store(pixels + word * tile_pixels, upper[word]);
          store(pixels + word * tile_pixels + 4, lower[word]);
       }
+   }
+
+   /// Few wide stores keep more of their cache misses in flight than many narrow ones.
+   TEPUI_INLINE static void store_wide(std::byte *texels, size_t row_pitch, const int32_t *pixels)
+   {
+      const ints first = load_quads([&](int block) { return pixels + 16 * block; });
+      const ints second = load_quads([&](int block) { return pixels + 16 * block + 4; });
+      store(texels, interleave<2, 0>(first, second));
+      store(texels + row_pitch, interleave<2, 2>(first, second));
    }
 
    static void move(const transfer job)
@@ -95,7 +104,10 @@ struct texel_mover {
             continue;
          std::byte *row = job.memory + y * job.row_pitch;
          int32_t *pixels = job.planes + pixel_offset(0, y);
-         for (int x = first; x < end; x += 4)
+         int x = first;
+         for (; is_store && count * sizeof(Part) == 4 && x + width <= end; x += width)
+            store_wide(row + 4 * x, job.row_pitch, pixels + 4 * x);
+         for (; x < end; x += 4)
             move_eight(row + x * count * sizeof(Part), job.row_pitch, pixels + 4 * x);
       }
    }

@@ -93,6 +93,29 @@ TEPUI_INLINE Vector of_quad(Vector value)
    return shuffle(value, [](int lane) { return lane / 4 * 4 + component; });
 }
 
+/// Within each quad, runs of `run` lanes from the two in turn, starting at their lane `first`.
+template <int run, int first, typename Vector>
+TEPUI_INLINE Vector interleave(Vector one, Vector other)
+{
+   return [&]<int... lane>(std::integer_sequence<int, lane...>) {
+      return __builtin_shufflevector(
+         one, other,
+         (lane / run % 2 * width + lane / 4 * 4 + first + (run == 1 ? lane % 4 / 2 : lane % 2))...);
+   }(std::make_integer_sequence<int, width>());
+}
+
+/// Within each quad.
+template <typename Vector>
+TEPUI_INLINE void transpose(Vector (&rows)[4])
+{
+   const Vector pairs[4] = {interleave<1, 0>(rows[0], rows[1]), interleave<1, 0>(rows[2], rows[3]),
+                            interleave<1, 2>(rows[0], rows[1]), interleave<1, 2>(rows[2], rows[3])};
+   for (int i = 0; i < 4; i += 2) {
+      rows[i] = interleave<2, 0>(pairs[i], pairs[i + 1]);
+      rows[i + 1] = interleave<2, 2>(pairs[i], pairs[i + 1]);
+   }
+}
+
 /// Quad q is loaded from `address(q)`.
 template <typename Address>
 TEPUI_INLINE ints load_quads(Address address)
@@ -150,7 +173,7 @@ TEPUI_INLINE uint32_t whole_quads(uint32_t bits)
 TEPUI_INLINE void store_packed(int32_t *to, ints value, uint32_t quads)
 {
 #if TEPUI_LANES == 16
-   store(to, _mm512_maskz_compress_epi32(__mmask16(quads), __m512i(value)));
+   store(to, _mm512_mask_compress_epi32(__m512i(value), __mmask16(quads), __m512i(value)));
 #else
    for_each_quad([&](int index, quad part) { store(to + (index ? quads & 4 : 0), part); }, value);
 #endif
