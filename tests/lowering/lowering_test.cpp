@@ -200,6 +200,24 @@ TEST(lowering, writes_no_output_that_the_shader_leaves_alone)
    EXPECT_EQ(locations, std::vector{1});
 }
 
+TEST(lowering, starts_a_fetched_output_from_fetched_inputs)
+{
+   compilation compile;
+   ir_shader shader = compile.ir(R"(fragment shader
+      output vec2 color [location 2, fetched]
+      entry void main() {
+         color = color.yx
+      })");
+   compile.lower(shader, true);
+   std::vector<int> slots;
+   for (const ir_variable *variable : shader.variables) {
+      if (variable->mode == variable_mode::input && variable->qualifiers.is_fetched)
+         slots.push_back(4 * variable->qualifiers.location + variable->qualifiers.component);
+   }
+   std::ranges::sort(slots);
+   EXPECT_EQ(slots, (std::vector{8, 9})) << print_ir(shader);
+}
+
 constexpr const char *specialized_source = R"(#version 450
    layout(local_size_x_id = 3) in;
    layout(constant_id = 0) const int count = 2;

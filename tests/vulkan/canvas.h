@@ -2,6 +2,7 @@
 
 #include "vulkan/harness.h"
 
+#include <algorithm>
 #include <optional>
 #include <random>
 
