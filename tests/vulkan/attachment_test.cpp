@@ -253,7 +253,7 @@ TEST_F(attachments, stencil_follows_each_face_through_random_states)
                                          VkStencilOp(pick(8)),
                                          VkStencilOp(pick(8)),
                                          VkCompareOp(pick(8)),
-                                         pick(256) | pick(256),
+                                         pick(3) ? 255 : pick(256),
                                          pick(2) ? 255 : pick(256),
                                          pick(256)};
             vkCmdSetStencilOp(commands, face, state.failOp, state.passOp, state.depthFailOp,

@@ -78,8 +78,8 @@ ints encode_channel(floats value, const channel_code &code, number_format number
    switch (number) {
    case number_format::srgb: return encode_unorm(encode_srgb(value), code);
    case number_format::snorm:
-      return nearest(clamp(value == value ? value : floats{}, -1, 1) * code.scale) &
-             int32_t(code.mask);
+      // Each half takes a NaN for 0.
+      return nearest((clamp(value, 0, 1) - clamp(-value, 0, 1)) * code.scale) & int32_t(code.mask);
    case number_format::unsigned_integer:
       return ints(words(value) < code.mask ? words(value) : code.mask - words{});
    case number_format::signed_integer:
