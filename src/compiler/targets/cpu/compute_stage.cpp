@@ -21,7 +21,10 @@ public:
       invocations = uint32_t(total);
       vectors = (invocations + code.width - 1) / code.width;
       const bool has_short_rows = size[0] < invocations && size[0] == code.width / 2;
-      likely_run = has_short_rows ? size[0] : code.width;
+      if (has_short_rows)
+         likely_run = size[0];
+      else if (size[0] == invocations || size[0] % code.width == 0)
+         likely_run = code.width;
    }
 
    std::string info() const override { return bytes_of(compute_info{invocations}); }

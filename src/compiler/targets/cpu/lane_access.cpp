@@ -100,8 +100,7 @@ std::optional<lane_access::window> lane_access::known_window(bool needs_owners) 
 std::pair<std::vector<lane_access::window>, lanes> lane_access::guess_windows() const
 {
    const unsigned run = what.likely_run;
-   // Three components lie four apart in most layouts.
-   const unsigned stride = what.count == 3 ? 4 : what.count;
+   const unsigned stride = guessed_stride();
    const lanes steps = code.per_lane(uint32, [&](unsigned i) { return i % run * stride * bytes; });
    const lanes varying_part = region.address.is_uniform() ? what.offset : region.address;
    const lanes starts = shuffle(varying_part, [&](unsigned lane) { return lane / run * run; });
@@ -260,8 +259,16 @@ void lane_access::store(const lanes_list &values)
    code.when(guess.second, store_windows, [&] { store_scattered(values); });
 }
 
+unsigned lane_access::guessed_stride() const
+{
+   // Three components lie four apart in most layouts.
+   return what.likely_stride ? what.likely_stride / bytes : what.count == 3 ? 4 : what.count;
+}
+
 bool lane_access::can_guess() const
 {
+   if (guessed_stride() < what.count || guessed_stride() > window_vectors)
+      return false;
    if (what.likely_run == 0 || what.pattern.has_value() != what.offset.is_uniform())
       return false;
    return region.address.is_uniform() || (what.offset.is_uniform() && !region.size.exists());

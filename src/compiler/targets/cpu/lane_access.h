@@ -40,6 +40,8 @@ public:
       bool is_volatile = false;
       /// The lanes that are likely to name consecutive values, in each run of so many. 0 for none.
       unsigned likely_run = 0;
+      /// The bytes from one such value to the next, if they are known.
+      uint32_t likely_stride = 0;
    };
 
    lane_access(lane_builder &code, const request &what);
@@ -68,6 +70,8 @@ private:
    /// Whether a constant can be added to an address, where it folds into the instruction.
    bool can_displace(uint32_t constant) const;
    std::optional<window> known_window(bool needs_owners) const;
+   /// In components.
+   unsigned guessed_stride() const;
    bool can_guess() const;
    /// The windows that the guess gives, and whether it is right.
    std::pair<std::vector<window>, lanes> guess_windows() const;

@@ -93,13 +93,37 @@ std::optional<lane_pattern> lane_patterns::with_constant(opcode op, const lane_p
    }
 }
 
+uint32_t lane_patterns::stride_of(llvm_value value) const
+{
+   const auto found = strides.find(value);
+   return found == strides.end() ? 0 : found->second;
+}
+
+llvm_value lane_patterns::follow_stride(opcode op, llvm_value left, llvm_value right)
+{
+   const std::optional<uint64_t> constant = llvm_builder::constant_bits(right);
+   const lanes value = code.wrap(left, uint32);
+   lanes result;
+   uint32_t stride = stride_of(left);
+   if (constant && (op == opcode::multiply || op == opcode::shift_left)) {
+      stride = op == opcode::multiply ? uint32_t(*constant) : 1U << *constant % 32;
+      result = value * stride;
+      stride *= std::max(stride_of(left), 1U);
+   } else if (stride != 0 && op == opcode::add && !llvm_builder::is_vector(right)) {
+      result = value + code.wrap(right, uint32);
+   }
+   if (result.exists())
+      strides[result.value] = stride;
+   return result.value;
+}
+
 llvm_value lane_patterns::apply(opcode op, llvm_value left, llvm_value right)
 {
    if (info(op).has(property::commutative) && llvm_builder::constant_bits(left))
       std::swap(left, right);
    std::optional<lane_pattern> result = find(left);
    if (!result)
-      return nullptr;
+      return follow_stride(op, left, right);
    if (op == opcode::add || op == opcode::subtract) {
       const std::optional<lane_pattern> other = find(right);
       if (!other)

@@ -27,12 +27,15 @@ public:
    lanes counting_from(const lanes &first);
    /// Every uniform value has one.
    std::optional<lane_pattern> find(llvm_value value) const;
-   /// Null unless the result has a pattern.
+   /// Of a value with no pattern: the constant that its varying part was last multiplied by, or 0.
+   uint32_t stride_of(llvm_value value) const;
+   /// Null unless the result has a pattern or a stride.
    llvm_value apply(opcode op, llvm_value left, llvm_value right);
 
 private:
    /// Computes the pattern's value, and remembers it.
    lanes value_of(const lane_pattern &pattern);
+   llvm_value follow_stride(opcode op, llvm_value left, llvm_value right);
    std::optional<lane_pattern> scale(lane_pattern pattern, uint32_t factor) const;
    std::optional<lane_pattern> split_bits(opcode op, lane_pattern pattern, uint32_t operand) const;
    std::optional<lane_pattern> with_constant(opcode op, const lane_pattern &pattern,
@@ -40,6 +43,7 @@ private:
 
    lane_builder &code;
    hash_map<llvm_value, lane_pattern> known;
+   hash_map<llvm_value, uint32_t> strides;
 };
 
 } // namespace tepui::host

@@ -77,6 +77,7 @@ lane_access::request host_stage::describe(const memory_place &place, base_type t
       what.offset = first_active(what.offset);
    }
    what.pattern = patterns.find(what.offset.value);
+   what.likely_stride = patterns.stride_of(what.offset.value);
    return what;
 }
 
