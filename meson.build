@@ -82,6 +82,10 @@ tepuic = executable(
   install: true,
   install_rpath: installed_libraries + ':' + installed_libraries / 'tepui',
 )
+foreach name : get_option('compiler_links') ? ['glslc', 'glslangValidator'] : []
+  install_symlink(name, pointing_to: 'tepuic', install_dir: get_option('bindir'))
+endforeach
+install_man('docs/tepuic.1')
 
 vulkan_driver = shared_library(
   'vulkan_tepui',

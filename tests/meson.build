@@ -1,5 +1,8 @@
 gtest = dependency('gtest', main: true)
 
+# Tests must compile what they run, and leave the user's cache alone.
+add_test_setup('uncached', env: {'TEPUI_CACHE_MEGABYTES': '0'}, is_default: true)
+
 # One executable, so that shared support code is compiled and linked once.
 test_sources = []
 test_dependencies = [core, gtest, dependency('vulkan')]

@@ -34,7 +34,7 @@ bool run_all(int repeats, const std::vector<std::string_view> &chosen)
    // Robustness is off, as it is in most programs.
    test::gpu device({.validates = false,
                      .disabled = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess",
-                                  "robustImageAccess2"}});
+                                  "robustImageAccess2", "nullDescriptor"}});
    bool all_are_right = true;
    for (const auto &[name, prepare] : workloads) {
       if (!chosen.empty() && !std::ranges::count(chosen, name))

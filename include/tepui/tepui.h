@@ -184,7 +184,10 @@ typedef enum tepui_output {
    /* Text: the declared interface, as JSON. */
    TEPUI_OUTPUT_REFLECTION = 1 << 7,
    /* Read with tepui_result_statistic. */
-   TEPUI_OUTPUT_STATISTICS = 1 << 8
+   TEPUI_OUTPUT_STATISTICS = 1 << 8,
+   /* For a GPU. Text: JSON with each instruction's source line and live registers, and what limits
+    * occupancy. */
+   TEPUI_OUTPUT_ANALYSIS = 1 << 9
 } tepui_output;
 
 typedef enum tepui_flags {
@@ -201,7 +204,9 @@ typedef enum tepui_flags {
     * flag, a shader cannot make the library open any. */
    TEPUI_FLAG_INCLUDE_FILES = 1 << 6,
    /* Record what tepui_result_phase reads. */
-   TEPUI_FLAG_TIME_PHASES = 1 << 7
+   TEPUI_FLAG_TIME_PHASES = 1 << 7,
+   /* Keep results on disk, and reuse them. Includes are still looked up, to see if they changed. */
+   TEPUI_FLAG_CACHE = 1 << 8
 } tepui_flags;
 
 typedef enum tepui_environment {
@@ -279,6 +284,8 @@ typedef struct tepui_options {
    const tepui_binding_base *binding_bases;
    size_t binding_base_count;
    const tepui_pipeline_state *pipeline_state;
+   /* For TEPUI_FLAG_CACHE. NULL is the user's folder, which the drivers use too. */
+   const char *cache_directory;
 } tepui_options;
 
 /* ---- Compiling ---- */

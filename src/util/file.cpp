@@ -9,6 +9,12 @@
 
 namespace tepui {
 
+owned_descriptor::~owned_descriptor()
+{
+   if (number >= 0)
+      close(number);
+}
+
 std::error_code read_descriptor(int descriptor, size_t limit, std::string &contents)
 {
    contents.clear();
@@ -29,18 +35,10 @@ std::error_code read_descriptor(int descriptor, size_t limit, std::string &conte
 
 std::error_code read_file(const std::string &path, size_t limit, std::string &contents)
 {
-   const struct open_file {
-      int descriptor;
-      ~open_file()
-      {
-         if (descriptor >= 0)
-            close(descriptor);
-      }
-   } file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-
-   if (file.descriptor < 0)
+   const owned_descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+   if (file.number < 0)
       return {errno, std::generic_category()};
-   return read_descriptor(file.descriptor, limit, contents);
+   return read_descriptor(file.number, limit, contents);
 }
 
 } // namespace tepui

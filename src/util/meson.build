@@ -1,6 +1,7 @@
 core_sources += files(
   'arena.cpp',
   'diagnostics.cpp',
+  'disk_cache.cpp',
   'named_enum.cpp',
   'file.cpp',
   'source_map.cpp',

@@ -66,6 +66,12 @@ source_map::file_text source_map::file_at(source_location location) const
    return contents ? file_text{contents->name, contents->text} : file_text{};
 }
 
+uint32_t source_map::physical_line(source_location location) const
+{
+   const range &held = range_of(location);
+   return held.contents->line_index(location.offset - held.start) + 1;
+}
+
 uint32_t source_map::file::line_index(uint32_t offset) const
 {
    if (line_starts.empty()) {

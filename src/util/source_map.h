@@ -50,6 +50,8 @@ public:
 
    /// The file that holds a location, whatever `#line` says; empty if its text is not at hand.
    file_text file_at(source_location location) const;
+   /// The line of that text, from 1.
+   uint32_t physical_line(source_location location) const;
 
 private:
    struct renumbering {

@@ -2,6 +2,8 @@
 
 #include "compiler/api/specialization_values.h"
 #include "compiler/spirv/reader.h"
+#include "gallium/device/program_cache.h"
+#include "util/byte_stream.h"
 #include "util/diagnostics.h"
 #include "util/float_environment.h"
 #include "util/source_map.h"
@@ -56,29 +58,6 @@ void gather_tessellation_modes(ir_modes &control, ir_modes &evaluation)
       std::max(control.output_vertices, std::exchange(evaluation.output_vertices, -1));
 }
 
-class key_builder {
-public:
-   template <typename... Values>
-   void add(const Values &...values)
-   {
-      static_assert((std::has_unique_object_representations_v<Values> && ...));
-      (bytes.append(reinterpret_cast<const char *>(&values), sizeof(values)), ...);
-   }
-
-   template <typename Range>
-   void add_all(const Range &values)
-   {
-      add(values.size());
-      for (const auto &value : values)
-         add(value);
-   }
-
-   program_key finish() const { return hash_of(bytes); }
-
-private:
-   std::string bytes;
-};
-
 } // namespace
 
 VkShaderStageFlagBits stage_flag_of(shader_stage stage)
@@ -118,24 +97,14 @@ void program_source::add_stage(const VkPipelineShaderStageCreateInfo &info)
 
 program_key program_source::key() const
 {
-   key_builder key;
-   key.add(stages.size());
+   byte_writer key;
+   key(description.state, description.optimizes);
    for (const stage_source &source : stages) {
-      key.add(source.stage, source.module->hash, source.specializations.size());
+      key(source.stage, source.module->hash, source.entry_point, source.specializations.size());
       for (const tepui_specialization &value : source.specializations)
-         key.add(value.constant_id, value.value.bits);
-      key.add_all(source.entry_point);
+         key(value.constant_id, value.value.bits);
    }
-
-   const pipeline_state &state = description.state;
-   key.add_all(*state.descriptors);
-   key.add_all(*state.vertex_attributes);
-   key.add_all(*state.color_formats);
-   key.add(state.has_robust_buffer_access, state.has_multiview, state.has_sample_shading,
-           state.wave_size, description.optimizes);
-   for (const vertex_binding &binding : state.vertex_bindings)
-      key.add(binding.binding, binding.stride, binding.is_per_instance, binding.divisor);
-   return key.finish();
+   return hash_of(key.bytes);
 }
 
 std::unique_ptr<gallium::program> program_source::compile(gallium::device &driver) const
@@ -164,7 +133,7 @@ std::unique_ptr<gallium::program> program_source::compile(gallium::device &drive
          pointers.push_back(&shader);
       gallium::program_description whole = description;
       whole.stages = pointers;
-      return driver.compile(std::move(whole), log);
+      return compile_cached(driver, std::move(whole), log);
    } catch (const compile_abandoned &) {
       throw gallium::device_error(VK_ERROR_UNKNOWN,
                                   "the pipeline cannot be compiled:\n" + log.render());

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 
 from harness import BUILD, ROOT, CommandTest, main
 
@@ -31,6 +32,26 @@ class Installation(CommandTest):
         self.run_program(prefix / "bin" / "tepuic", "a.frag")
         self.assertIn(b"cannot load the code generator", self.run_program(
             prefix / "bin" / "tepuic", "--target=gfx1030", "a.frag", status=2).stderr)
+
+    def test_build_systems_follow_includes(self) -> None:
+        shutil.copytree(ROOT / "examples", self.folder / "my examples")
+        include = self.folder / "my examples" / "shaders" / "tone.glsl"
+        environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+        for system, setup in [("cmake", ["-GNinja", "-B", "cmake", "-S"]),
+                              ("meson", ["setup", "meson"])]:
+            self.run_program(system, *setup, f"my examples/{system}", env=environment)
+            self.run_program("ninja", "-C", system)
+            before = self.read(f"{system}/present.frag.spv")
+            self.assertIn(b"no work to do", self.run_program("ninja", "-C", system).stdout)
+            include.write_text(include.read_text().replace(".0", "1.0"))
+            self.run_program("ninja", "-C", system)
+            self.assertNotEqual(self.read(f"{system}/present.frag.spv"), before)
+
+    def test_the_manual_has_every_flag_of_the_help(self) -> None:
+        manual = (ROOT / "docs" / "tepuic.1").read_text().replace("\\-", "-")
+        flags = set(re.findall(r"(?<= )--?[A-Za-z][a-z-]*", self.text("--help")))
+        self.assertGreater(len(flags), 30)
+        self.assertEqual({flag for flag in flags if flag not in manual}, set())
 
     def test_the_library_exports_what_the_header_declares(self) -> None:
         header = (ROOT / "include" / "tepui" / "tepui.h").read_text()

@@ -8,6 +8,8 @@ struct tepui_result {
    uint32_t outputs = 0;
    std::vector<tepui_diagnostic> diagnostics;
    std::vector<tepui_shader> shaders;
+   /// By shader.
+   std::vector<std::vector<tepui_statistic>> statistics;
 };
 
 namespace {
@@ -33,6 +35,9 @@ void describe(tepui_result &result)
    for (compiled_shader &shader : result.compiled.shaders) {
       result.shaders.push_back({sizeof(tepui_shader), shader.input, shader.entry_point.c_str(),
                                 to_public_stage(shader.stage)});
+      result.statistics.emplace_back();
+      for (const named_statistic &statistic : shader.statistics)
+         result.statistics.back().push_back({statistic.name.c_str(), statistic.value});
       // Every output has a null character after it.
       shader.spirv.push_back(0);
    }
@@ -51,6 +56,7 @@ std::string_view output_of(const compiled_shader &shader, tepui_output output)
    case TEPUI_OUTPUT_ELF: return shader.object;
    case TEPUI_OUTPUT_CODE: return shader.code;
    case TEPUI_OUTPUT_REFLECTION: return shader.reflection;
+   case TEPUI_OUTPUT_ANALYSIS: return shader.analysis;
    default: return {};
    }
 }
@@ -118,8 +124,7 @@ const void *tepui_result_output(const tepui_result *result, size_t shader, tepui
 const tepui_statistic *tepui_result_statistic(const tepui_result *result, size_t shader,
                                               size_t index)
 {
-   const compiled_shader *found = shader_at(result, shader);
-   return found ? element_at(found->statistics, index) : nullptr;
+   return shader_at(result, shader) ? element_at(result->statistics[shader], index) : nullptr;
 }
 
 const char *tepui_result_dependency(const tepui_result *result, size_t index)

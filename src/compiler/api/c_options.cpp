@@ -10,8 +10,8 @@
 namespace tepui {
 namespace {
 
-constexpr uint32_t all_outputs = TEPUI_OUTPUT_STATISTICS * 2 - 1;
-constexpr uint32_t all_flags = TEPUI_FLAG_TIME_PHASES * 2 - 1;
+constexpr uint32_t all_outputs = TEPUI_OUTPUT_ANALYSIS * 2 - 1;
+constexpr uint32_t all_flags = TEPUI_FLAG_CACHE * 2 - 1;
 constexpr uint32_t all_pipeline_flags = TEPUI_PIPELINE_ROBUST_BUFFER_ACCESS;
 
 /// A copy of a caller's struct, which may be from an older or a newer header.
@@ -109,6 +109,8 @@ void c_arguments::read_options(const tepui_options &given)
       tepui_optimization(known(given.optimization, TEPUI_OPTIMIZE_SIZE, "optimization"));
    options.environment =
       tepui_environment(known(given.environment, TEPUI_ENVIRONMENT_OPENGL_SPIRV, "environment"));
+   if (given.cache_directory)
+      options.cache_directory = given.cache_directory;
    options.spirv_version = given.spirv_version;
    options.glsl_version = read_glsl_version(given.glsl_version, given.glsl_profile);
 

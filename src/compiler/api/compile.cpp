@@ -1,8 +1,10 @@
 #include "compiler/api/compile.h"
 
+#include "compiler/api/analysis.h"
 #include "compiler/api/code_module.h"
 #include "compiler/api/include_search.h"
 #include "compiler/api/reflection.h"
+#include "compiler/api/result_cache.h"
 #include "compiler/api/specialization_values.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/validate.h"
@@ -29,7 +31,7 @@ bool is_meant_as_spirv(const compile_input &input)
            (input.bytes.size() < sizeof(uint32_t) || input.bytes.find('\0') != input.bytes.npos));
 }
 
-std::vector<tepui_statistic> statistics_of(std::span<const uint32_t> spirv)
+std::vector<named_statistic> statistics_of(std::span<const uint32_t> spirv)
 {
    constexpr size_t header_words = 5;
    uint64_t instructions = 0;
@@ -38,7 +40,7 @@ std::vector<tepui_statistic> statistics_of(std::span<const uint32_t> spirv)
    return {{"instructions", instructions}, {"code_bytes", spirv.size_bytes()}};
 }
 
-std::vector<tepui_statistic> statistics_of(const code_statistics &code)
+std::vector<named_statistic> statistics_of(const code_statistics &code)
 {
    return {
       {"instructions", code.instructions},     {"code_bytes", code.code_bytes},
@@ -52,9 +54,8 @@ std::vector<tepui_statistic> statistics_of(const code_statistics &code)
 class compilation {
 public:
    compilation(const compile_options &options, std::span<const compile_input> inputs,
-               diagnostics &log, compile_result &result)
-      : options(options), inputs(inputs), log(log), result(result),
-        includes(options, result.dependencies)
+               include_search &includes, diagnostics &log, compile_result &result)
+      : options(options), inputs(inputs), log(log), result(result), includes(includes)
    {
    }
 
@@ -190,7 +191,8 @@ private:
       const compile_input &input = inputs[index];
       spirv_input module =
          read_spirv(input.name, input.bytes,
-                    {input.entry_point, input.stage, options.has(TEPUI_FLAG_DEBUG_INFO),
+                    {input.entry_point, input.stage,
+                     options.has(TEPUI_FLAG_DEBUG_INFO) || options.wants(TEPUI_OUTPUT_ANALYSIS),
                      options.environment >= TEPUI_ENVIRONMENT_OPENGL},
                     log);
       stage_work &work = work_for(module.shader.stage, index, true);
@@ -350,6 +352,8 @@ private:
          .wants_assembly = options.wants(TEPUI_OUTPUT_ASSEMBLY),
          .wants_llvm_ir = options.wants(TEPUI_OUTPUT_LLVM_IR),
          .wants_statistics = options.wants(TEPUI_OUTPUT_STATISTICS),
+         .wants_source_lines = options.has(TEPUI_FLAG_DEBUG_INFO),
+         .wants_analysis = options.wants(TEPUI_OUTPUT_ANALYSIS),
       };
       for (auto &[stage, work] : stages) {
          generated_code generated = generator.generate(*work.shader, request, log);
@@ -357,6 +361,8 @@ private:
          work.made.code = std::move(generated.code);
          work.made.assembly = std::move(generated.assembly);
          work.made.llvm_ir = std::move(generated.llvm_ir);
+         if (request.wants_analysis)
+            work.made.analysis = format_analysis(generated, log.sources());
          if (request.wants_statistics)
             work.made.statistics = statistics_of(generated.statistics);
       }
@@ -367,7 +373,7 @@ private:
    std::span<const compile_input> inputs;
    diagnostics &log;
    compile_result &result;
-   include_search includes;
+   include_search &includes;
    clock::time_point phase_start = clock::now();
 
    /// All three are in pipeline order.
@@ -412,8 +418,16 @@ compile_result compile(const compile_options &options, std::span<const compile_i
    source_map sources;
    diagnostics log(sources, warning_policy_of(options));
    try {
-      compilation(options, inputs, log, result).run();
+      std::optional<result_cache> cache;
+      if (options.has(TEPUI_FLAG_CACHE)) {
+         if (std::optional<compile_result> stored = cache.emplace(options, inputs).find())
+            return std::move(*stored);
+      }
+      include_search includes(options, result.dependencies);
+      compilation(options, inputs, includes, log, result).run();
       record_messages(log, result);
+      if (cache)
+         cache->store(result, includes.records());
    } catch (const compile_abandoned &) {
       result.status = TEPUI_ERROR_INPUT;
       result.shaders.clear();

@@ -5,6 +5,11 @@
 
 namespace tepui {
 
+struct named_statistic {
+   std::string name;
+   uint64_t value;
+};
+
 /// Only what the options ask for is filled in.
 struct compiled_shader {
    /// The first that went into it.
@@ -20,7 +25,8 @@ struct compiled_shader {
    std::string llvm_ir;
    std::string object;
    std::string code;
-   std::vector<tepui_statistic> statistics;
+   std::string analysis;
+   std::vector<named_statistic> statistics;
 };
 
 struct resolved_diagnostic {

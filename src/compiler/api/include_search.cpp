@@ -1,7 +1,10 @@
 #include "compiler/api/include_search.h"
 
+#include "util/byte_stream.h"
 #include "util/file.h"
 #include "util/limits.h"
+
+#include <xxhash.h>
 
 #include <fmt/core.h>
 
@@ -50,6 +53,16 @@ glsl::include_result include_search::resolve(std::string_view requested, glsl::i
       result = search_files(requested, kind, requester);
    if (result.found && seen.insert(result.name).second)
       dependencies.push_back(result.name);
+   if (options.has(TEPUI_FLAG_CACHE)) {
+      byte_writer found;
+      found(result.found, result.name, result.identity, result.text);
+      const XXH128_hash_t digest = XXH3_128bits(found.bytes.data(), found.bytes.size());
+      recorded.push_back({std::string(requested),
+                          kind,
+                          std::string(requester),
+                          depth,
+                          {digest.low64, digest.high64}});
+   }
    return result;
 }
 

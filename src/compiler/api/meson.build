@@ -1,9 +1,11 @@
 core_sources += files(
+  'analysis.cpp',
   'code_module.cpp',
   'compile.cpp',
   'include_search.cpp',
   'options.cpp',
   'reflection.cpp',
+  'result_cache.cpp',
   'specialization_values.cpp',
 )
 

@@ -35,7 +35,8 @@ static_assert(std::size(stage_table) == TEPUI_STAGE_CALLABLE &&
 
 void check_outputs(const compile_options &options)
 {
-   constexpr uint32_t for_gpus = TEPUI_OUTPUT_LLVM_IR | TEPUI_OUTPUT_ELF | TEPUI_OUTPUT_CODE;
+   constexpr uint32_t for_gpus =
+      TEPUI_OUTPUT_LLVM_IR | TEPUI_OUTPUT_ELF | TEPUI_OUTPUT_CODE | TEPUI_OUTPUT_ANALYSIS;
    constexpr uint32_t from_spirv =
       TEPUI_OUTPUT_SPIRV | TEPUI_OUTPUT_ASSEMBLY | TEPUI_OUTPUT_STATISTICS;
 
@@ -45,7 +46,7 @@ void check_outputs(const compile_options &options)
       return;
    }
    if (options.outputs & for_gpus)
-      refuse_usage("LLVM IR and machine code need a GPU as the target, such as gfx1030");
+      refuse_usage("LLVM IR, machine code and reports need a GPU as the target, such as gfx1030");
    if (options.environment == TEPUI_ENVIRONMENT_OPENGL && (options.outputs & from_spirv))
       refuse_usage("SPIR-V for OpenGL needs TEPUI_ENVIRONMENT_OPENGL_SPIRV");
 }

@@ -18,6 +18,7 @@ struct compile_input {
    std::string_view entry_point;
 };
 
+/// What changes the result must also be in the key of result_cache.
 struct compile_options {
    std::string_view target = "spirv";
    /// tepui_output
@@ -35,6 +36,7 @@ struct compile_options {
    std::vector<tepui_binding_base> binding_bases;
    std::vector<tepui_specialization> specializations;
    pipeline_state state;
+   std::string_view cache_directory;
 
    bool is_for_spirv() const { return target == "spirv"; }
    bool has(tepui_flags flag) const { return flags & flag; }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/raw_ostream.h>
@@ -41,6 +42,8 @@ struct llvm_builder::state {
       context, llvm::ConstantFolder(),
       llvm::IRBuilderCallbackInserter([this](llvm::Instruction *) { instructions_made++; })};
    llvm::Function *function = nullptr;
+   /// Null unless locations are kept.
+   llvm::DISubprogram *debug_scope = nullptr;
    /// By name: a declaration for each signature in use.
    llvm::StringMap<llvm::SmallVector<llvm::Function *, 2>> intrinsics;
    std::vector<llvm_block> blocks;
@@ -156,6 +159,7 @@ void llvm_builder::begin_function(const char *name, unsigned calling_convention,
                                  llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, bound))));
    }
    self->function->setDoesNotThrow();
+   self->function->setSubprogram(self->debug_scope);
    enter(create_block());
 }
 
@@ -170,6 +174,29 @@ void llvm_builder::set_attribute(std::string_view name, std::string_view value)
 llvm_value llvm_builder::parameter(unsigned index)
 {
    return self->function->getArg(index);
+}
+
+void llvm_builder::keep_locations()
+{
+   self->module.addModuleFlag(llvm::Module::Warning, "Debug Info Version",
+                              llvm::DEBUG_METADATA_VERSION);
+   llvm::DIBuilder debug(self->module);
+   llvm::DIFile *file = debug.createFile("locations", "");
+   debug.createCompileUnit(llvm::dwarf::DW_LANG_C, file, "", true, "", 0, "",
+                           llvm::DICompileUnit::LineTablesOnly);
+   self->debug_scope = debug.createFunction(
+      file, "main", "", file, 0, debug.createSubroutineType(debug.getOrCreateTypeArray({})), 0,
+      llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
+   debug.finalize();
+}
+
+void llvm_builder::set_location(source_location location)
+{
+   // A location is one number for file, line and column, so it travels as the line.
+   if (self->debug_scope) {
+      self->ir.SetCurrentDebugLocation(
+         llvm::DILocation::get(self->context, location.offset, 0, self->debug_scope));
+   }
 }
 
 void llvm_builder::end_function(value_list results)

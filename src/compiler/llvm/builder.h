@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/types.h"
+#include "util/source_location.h"
 
 #include <functional>
 #include <initializer_list>
@@ -97,6 +98,9 @@ public:
    /// By this builder, whatever passes have done since.
    size_t instructions_made() const;
    size_t blocks_made() const;
+   /// Before begin_function: instructions then carry locations, down to the object's line table.
+   void keep_locations();
+   void set_location(source_location location);
 
    // Types
 

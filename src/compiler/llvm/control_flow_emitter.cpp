@@ -328,6 +328,7 @@ void control_flow_emitter::emit_from(const ir_statement *statement)
    for (; statement && is_reachable; statement = statement->next) {
       if (statement->location.is_known())
          target.location = statement->location;
+      build.set_location(statement->location);
       emit(*statement);
       check_size();
       if (statement->is_jump())
@@ -338,6 +339,7 @@ void control_flow_emitter::emit_from(const ir_statement *statement)
 bool control_flow_emitter::emit_body()
 {
    emit(shader.entry->body);
+   build.set_location({});
    target.location = shader.location;
    return is_reachable;
 }

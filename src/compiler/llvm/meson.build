@@ -11,6 +11,7 @@ llvm_sources = files(
   'code_pipeline.cpp',
   'float_algebra.cpp',
   'frame_passes.cpp',
+  'line_table.cpp',
   'register_pressure.cpp',
   'scalar_passes.cpp',
 )

@@ -2,6 +2,7 @@ core_sources += files(
   'amd/data_formats.cpp',
   'amd/object_reader.cpp',
   'descriptor_layout.cpp',
+  'listing.cpp',
   'pipeline_state.cpp',
 )
 
@@ -15,6 +16,7 @@ codegen_sources = files(
   'amd/generator.cpp',
   'amd/images.cpp',
   'amd/listing.cpp',
+  'amd/live_registers.cpp',
   'amd/memory.cpp',
   'amd/memory_order.cpp',
   'amd/needless_passes.cpp',

@@ -68,6 +68,22 @@ struct pipeline_state {
    uint32_t wave_size = 0;
 };
 
+// For util/byte_stream.h, and so for the keys of caches.
+
+void fields(auto &stream, vertex_binding &binding)
+{
+   stream(binding.binding, binding.stride, binding.is_per_instance, binding.divisor);
+}
+
+void fields(auto &stream, pipeline_state &state)
+{
+   // A new member stops the build here.
+   auto &[descriptors, attributes, bindings, colors, builtins, is_robust, has_multiview,
+          has_sample_shading, declares_sample_rate, wave_size] = state;
+   stream(descriptors, attributes, bindings, colors, builtins, is_robust, has_multiview,
+          has_sample_shading, declares_sample_rate, wave_size);
+}
+
 /// Fills each part that is not given from what the specialized, unoptimised stages declare: their
 /// own bindings, and 32-bit RGBA attributes and colour targets.
 void complete_pipeline_state(pipeline_state &state, std::span<const ir_shader *const> stages);

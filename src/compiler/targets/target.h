@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/passes/lowering.h"
+#include "compiler/targets/listing.h"
 #include "compiler/targets/pipeline_state.h"
 
 namespace tepui {
@@ -20,6 +21,10 @@ struct code_request {
    bool wants_llvm_ir = false;
    /// `instructions` takes decoding the code.
    bool wants_statistics = false;
+   /// The assembly quotes the source.
+   bool wants_source_lines = false;
+   /// `listing`, with its locations and live registers, and `occupancy`.
+   bool wants_analysis = false;
 };
 
 struct code_statistics {
@@ -43,6 +48,9 @@ struct generated_code {
    std::string assembly;
    std::string llvm_ir;
    code_statistics statistics;
+   std::vector<listed_instruction> listing;
+   /// A sentence that says what limits it.
+   std::string occupancy;
 };
 
 /// What the code-generation module offers. It holds all that needs LLVM, so it is loaded on first

@@ -44,6 +44,7 @@ struct inherited_scope {
 /// Once it is lost, submit() and wait() throw VK_ERROR_DEVICE_LOST with the cause.
 class device {
 public:
+   explicit device(const capabilities &abilities) : abilities(abilities) {}
    virtual ~device() = default;
 
    virtual std::unique_ptr<memory> allocate(uint64_t bytes) = 0;
@@ -77,6 +78,9 @@ public:
                      uint64_t nanoseconds = ~uint64_t(0)) = 0;
    /// On the clock of timestamp queries.
    virtual uint64_t timestamp() const = 0;
+
+   /// Its adapter's.
+   const capabilities &abilities;
 };
 
 } // namespace tepui::gallium

@@ -1,11 +1,11 @@
 #include "tools/tepuic/command.h"
 
 #include "tools/tepuic/failure.h"
+#include "util/thread_pool.h"
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
-#include <thread>
 
 namespace tepui::tool {
 namespace {
@@ -19,6 +19,7 @@ struct choice {
 constexpr choice<uint32_t> option_flags[] = {
    {"--link", TEPUI_FLAG_LINK},
    {"--time", TEPUI_FLAG_TIME_PHASES},
+   {"--cache", TEPUI_FLAG_CACHE},
    {"-g", TEPUI_FLAG_DEBUG_INFO},
    {"-w", TEPUI_FLAG_NO_WARNINGS},
    {"-Werror", TEPUI_FLAG_WARNINGS_AS_ERRORS},
@@ -26,10 +27,11 @@ constexpr choice<uint32_t> option_flags[] = {
    {"-fauto-map-locations", TEPUI_FLAG_AUTO_LOCATIONS},
 };
 
-constexpr choice<bool command::*> switches[] = {
-   {"-c", &command::names_outputs},  {"-fsyntax-only", &command::syntax_only},
-   {"--reflect", &command::reflect}, {"-h", &command::show_help},
-   {"--help", &command::show_help},  {"--version", &command::show_version},
+constexpr choice<bool command_flags::*> switches[] = {
+   {"-c", &command::names_outputs},   {"-fsyntax-only", &command::syntax_only},
+   {"--reflect", &command::reflect},  {"-h", &command::show_help},
+   {"--help", &command::show_help},   {"--version", &command::show_version},
+   {"--compare", &command::compares},
 };
 
 constexpr choice<tepui_optimization> optimizations[] = {
@@ -135,16 +137,6 @@ std::optional<Number> parse_number(std::string_view text, Base... base)
    const char *end = text.data() + text.size();
    const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
    return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
-
-tepui_stage find_stage(std::string_view name)
-{
-   for (uint32_t stage = TEPUI_STAGE_VERTEX; tepui_stage_name(stage); stage++) {
-      if (name == tepui_stage_name(stage) || name == tepui_stage_extension(stage))
-         return tepui_stage(stage);
-   }
-   const tepui_stage *alias = find(stage_aliases, name);
-   return alias ? *alias : TEPUI_STAGE_UNSPECIFIED;
 }
 
 /// Takes numbers as GLSL spells them, but for octal.
@@ -303,11 +295,30 @@ private:
          parsed.options.optimization = *level;
       else if (match_long("--batch"))
          parsed.batch_file = value;
+      else if (match_long("--cache"))
+         choose_cache();
+      else if (match_long("--report"))
+         parsed.report_file = value;
+      else if (match_long("--threshold"))
+         parse_threshold();
       else if (argument.starts_with("-j"))
          parse_thread_count();
       else
          return false;
       return true;
+   }
+
+   void choose_cache()
+   {
+      parsed.options.flags |= TEPUI_FLAG_CACHE;
+      parsed.cache_directory = value;
+   }
+
+   void parse_threshold()
+   {
+      parsed.threshold = parse_number<double>(value.substr(0, value.size() - value.ends_with('%')));
+      if (!parsed.threshold || !(*parsed.threshold >= 0))
+         refuse_value("a percentage, such as 0 or 1.5");
    }
 
    void parse_thread_count()
@@ -317,8 +328,7 @@ private:
       if (value.empty() && !remaining.empty() && parse_number<uint32_t>(remaining.front()))
          value = take();
       const unsigned count = value.empty() ? 0 : number_value();
-      parsed.threads =
-         std::clamp(count != 0 ? count : std::thread::hardware_concurrency(), 1U, most_threads);
+      parsed.threads = std::clamp(count != 0 ? count : available_processors(), 1U, most_threads);
    }
 
    bool parse_output_flag()
@@ -476,12 +486,23 @@ private:
 
 } // namespace
 
-bool command::only_reports() const
+tepui_stage find_stage(std::string_view name)
 {
-   return (reflect || statistics != statistics_format::none) && output.empty() && !names_outputs;
+   for (uint32_t stage = TEPUI_STAGE_VERTEX; tepui_stage_name(stage); stage++) {
+      if (name == tepui_stage_name(stage) || name == tepui_stage_extension(stage))
+         return tepui_stage(stage);
+   }
+   const tepui_stage *alias = find(stage_aliases, name);
+   return alias ? *alias : TEPUI_STAGE_UNSPECIFIED;
 }
 
-bool command::writes_product() const
+bool command_flags::only_reports() const
+{
+   return (reflect || statistics != statistics_format::none || !report_file.empty()) &&
+          output.empty() && !names_outputs;
+}
+
+bool command_flags::writes_product() const
 {
    // Text that may not go to a file goes to standard output.
    return !syntax_only && dependencies != dependency_mode::only &&
@@ -504,6 +525,14 @@ void check_command(const command &parsed)
    if (names_rule && parsed.inputs.size() > 1 && !parsed.links())
       throw failure("-MF and -MT need a single input file, or --link");
 
+   if (parsed.threshold)
+      throw failure("--threshold needs --compare");
+   if (parsed.target.find(',') != std::string::npos && parsed.writes_product())
+      throw failure(
+         "several targets can be given only for --stats or --report, with no other output");
+   if (!parsed.report_file.empty() && (parsed.syntax_only || parsed.made == product::preprocessed))
+      throw failure(
+         "--report needs machine code, so it cannot be used with -fsyntax-only, -E or -M");
    if (parsed.words != word_format::binary && parsed.makes_text())
       throw failure("-mfmt needs binary output");
    if (parsed.statistics != statistics_format::none && parsed.syntax_only)
@@ -513,7 +542,7 @@ void check_command(const command &parsed)
       throw failure("--stats and --reflect cannot be used with -E or -M, which only preprocess");
 
    if (parsed.inputs.size() > 1 && parsed.writes_product() && parsed.made == product::binary &&
-       !parsed.names_outputs && !parsed.links() && parsed.output.empty())
+       !parsed.glslang && !parsed.names_outputs && !parsed.links() && parsed.output.empty())
       throw failure("several input files need -c, to compile each, or --link, as one pipeline");
 }
 

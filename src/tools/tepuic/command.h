@@ -2,6 +2,7 @@
 
 #include <tepui/tepui.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@ struct input_file {
    std::string path;
    tepui_stage stage = TEPUI_STAGE_UNSPECIFIED;
    std::string entry_point;
+   /// A shader of a .shader_test file has its text here, in place of the whole file's.
+   std::optional<std::string> section;
 };
 
 struct macro_definition {
@@ -26,14 +29,24 @@ enum class word_format : uint8_t { binary, c_initializer, numbers };
 enum class dependency_mode : uint8_t { none, only, beside_output };
 enum class statistics_format : uint8_t { none, table, json };
 
-/// What one command line, or one line of a batch, asks for.
-struct command {
-   std::vector<input_file> inputs;
+/// Where glslangValidator differs from glslc in more than the spelling of flags.
+struct glslang_manners {
+   /// Of the C array, with --vn.
+   std::string variable_name;
+   /// What `main` is to be called in the module.
+   std::string entry_point;
+   bool writes_numbers = false;
+   bool prints_names = true;
+};
 
+/// All of a command but its inputs.
+struct command_flags {
    /// The plain numbers; those that point to memory are made from the fields below.
    tepui_options options{sizeof(tepui_options)};
    tepui_pipeline_state state{sizeof(tepui_pipeline_state)};
+   /// A job has one; a command may have several, between commas.
    std::string target = "spirv";
+   std::string cache_directory;
    std::vector<macro_definition> macros;
    std::vector<std::string> include_directories;
    std::vector<tepui_binding_base> binding_bases;
@@ -52,7 +65,14 @@ struct command {
    std::string dependency_file;
    std::string dependency_target;
 
+   /// Set when it is called by that name.
+   std::optional<glslang_manners> glslang;
+
    /// These are for the whole process.
+   std::string report_file;
+   bool compares = false;
+   /// In percent.
+   std::optional<double> threshold;
    std::string batch_file;
    unsigned threads = 1;
    bool show_help = false;
@@ -61,10 +81,15 @@ struct command {
    bool is_for_spirv() const { return target == "spirv"; }
    bool links() const { return options.flags & TEPUI_FLAG_LINK; }
    bool makes_text() const { return made != product::binary && made != product::code; }
-   /// --stats and --reflect write no file unless -o or -c asks.
+   /// --stats, --reflect and --report write no file unless -o or -c asks.
    bool only_reports() const;
    /// Whether the product goes anywhere.
    bool writes_product() const;
+};
+
+/// What one command line, or one line of a batch, asks for.
+struct command : command_flags {
+   std::vector<input_file> inputs;
 };
 
 /// Both throw a failure. The command that comes with --batch is parsed but, being only the start
@@ -72,6 +97,10 @@ struct command {
 command parse_command(std::span<const std::string> arguments);
 void check_command(const command &parsed);
 
+/// Unspecified if there is no such name or file extension.
+tepui_stage find_stage(std::string_view name);
+
 extern const char help_text[];
+extern const char glslang_help_text[];
 
 } // namespace tepui::tool

@@ -11,11 +11,6 @@
 namespace tepui::tool {
 namespace {
 
-constexpr int statistics_json_version = 1;
-
-using table_line = std::vector<std::string>;
-constexpr size_t text_columns = 3;
-
 table_line heading_of(const statistics_row &row)
 {
    table_line line{"file", "stage", "target"};
@@ -32,8 +27,11 @@ table_line cells_of(const statistics_row &row)
    return line;
 }
 
-void append_table(std::string &out, const std::vector<table_line> &lines)
+} // namespace
+
+std::string format_table(std::span<const table_line> lines, size_t text_columns)
 {
+   std::string out;
    std::vector<size_t> widths(lines.front().size());
    for (const table_line &line : lines) {
       for (size_t i = 0; i < line.size(); i++)
@@ -46,9 +44,8 @@ void append_table(std::string &out, const std::vector<table_line> &lines)
          out += i + 1 < line.size() ? "  " : "\n";
       }
    }
+   return out;
 }
-
-} // namespace
 
 std::string format_words(std::string_view bytes, word_format format)
 {
@@ -104,7 +101,7 @@ std::string format_statistics_table(std::span<const statistics_row> rows)
       std::vector<table_line> lines{heading_of(rows[i])};
       for (; i < rows.size() && heading_of(rows[i]) == lines.front(); i++)
          lines.push_back(cells_of(rows[i]));
-      append_table(out, lines);
+      out += format_table(lines, 3);
    }
    return out;
 }

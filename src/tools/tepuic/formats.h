@@ -9,8 +9,15 @@ namespace tepui::tool {
 /// -mfmt
 std::string format_words(std::string_view bytes, word_format format);
 
+using table_line = std::vector<std::string>;
+
+/// The first `text_columns` are set to the left, and the others to the right.
+std::string format_table(std::span<const table_line> lines, size_t text_columns);
+
 /// A path as both Make and Ninja read it. Throws a failure if there is no such spelling.
 std::string escape_for_make(std::string_view path);
+
+constexpr int statistics_json_version = 1;
 
 /// --stats, for one shader.
 struct statistics_row {

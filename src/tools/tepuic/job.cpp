@@ -1,9 +1,12 @@
 #include "tools/tepuic/job.h"
 
 #include "tools/tepuic/argument_files.h"
+#include "tools/tepuic/glslang_mode.h"
+#include "tools/tepuic/shader_test.h"
 #include "util/limits.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace tepui::tool {
 namespace {
@@ -32,9 +35,11 @@ product_form form_of(const command &asked)
 
 /// As in glslc: in the current directory, adding to the extension of one of the six classic stages
 /// and replacing any other. The stages of a pipeline often share a stem, so there all keep theirs.
-std::string default_name(const command &asked, const std::string &input)
+std::string default_name(const command &asked, const input_file &input)
 {
-   std::string name = input.substr(input.rfind('/') + 1);
+   std::string name = input.path.substr(input.path.rfind('/') + 1);
+   if (input.section)
+      name.replace(name.rfind('.') + 1, name.npos, tepui_stage_extension(input.stage));
    const tepui_stage stage =
       name.ends_with(".glsl") ? TEPUI_STAGE_UNSPECIFIED : tepui_stage_of_file(name.c_str());
    const bool is_classic =
@@ -73,6 +78,8 @@ uint32_t wanted_outputs(const command &asked)
       outputs |= TEPUI_OUTPUT_REFLECTION;
    if (asked.statistics != statistics_format::none)
       outputs |= TEPUI_OUTPUT_STATISTICS;
+   if (!asked.report_file.empty())
+      outputs |= TEPUI_OUTPUT_STATISTICS | TEPUI_OUTPUT_ANALYSIS;
    return outputs;
 }
 
@@ -82,7 +89,8 @@ result_pointer compile(const command &asked, std::span<const input_file> files)
    std::vector<std::string> contents;
    for (const input_file &file : files) {
       names.push_back(display_name(file));
-      contents.push_back(read_input(file.path, limits::source_bytes));
+      contents.push_back(file.section ? *file.section
+                                      : read_input(file.path, limits::source_bytes));
    }
    std::vector<tepui_input> inputs;
    for (size_t i = 0; i < files.size(); i++)
@@ -111,6 +119,7 @@ result_pointer compile(const command &asked, std::span<const input_file> files)
    options.binding_bases = asked.binding_bases.data();
    options.binding_base_count = asked.binding_bases.size();
    options.pipeline_state = &state;
+   options.cache_directory = asked.cache_directory.c_str();
    return {tepui_compile(&options, inputs.data(), inputs.size()), tepui_result_destroy};
 }
 
@@ -130,8 +139,12 @@ public:
       std::vector<std::string> rule_targets;
       for (size_t i = 0; const tepui_shader *shader = tepui_result_shader(result, i); i++) {
          const input_file &input = work.inputs[shader->input];
+         stage = tepui_stage(shader->stage);
          if (asked.writes_product())
-            add(product_path(input), format_words(output(i, form_of(asked).output), asked.words));
+            add(product_path(input), product_bytes(i));
+         if (!asked.report_file.empty())
+            planned.report.push_back(
+               {statistics_of(i, input), std::string(output(i, TEPUI_OUTPUT_ANALYSIS))});
          if (asked.reflect)
             add("-", std::string(output(i, TEPUI_OUTPUT_REFLECTION)));
          if (asked.statistics != statistics_format::none)
@@ -151,6 +164,13 @@ private:
       return {static_cast<const char *>(data), size};
    }
 
+   std::string product_bytes(size_t shader) const
+   {
+      const std::string_view bytes = output(shader, form_of(asked).output);
+      return asked.glslang && !asked.makes_text() ? as_glslang_writes(bytes, *asked.glslang)
+                                                  : format_words(bytes, asked.words);
+   }
+
    void add(const std::string &path, std::string bytes)
    {
       const auto same = std::ranges::find(planned.files, path, &output_file::path);
@@ -164,7 +184,7 @@ private:
 
    std::string own_path(const input_file &input) const
    {
-      std::string name = default_name(asked, input.path);
+      std::string name = default_name(asked, input);
       if (asked.output.empty() || !is_directory(asked.output))
          return name;
       return asked.output + (asked.output.ends_with('/') ? "" : "/") + name;
@@ -176,6 +196,8 @@ private:
          return is_directory(asked.output) ? own_path(input) : asked.output;
       if (asked.made == product::preprocessed || asked.only_reports())
          return "-";
+      if (asked.glslang)
+         return fmt::format("{}.spv", tepui_stage_extension(stage));
       if (asked.made == product::binary && !asked.names_outputs && !asked.links())
          return "a" + std::string(form_of(asked).extension);
       return own_path(input);
@@ -186,7 +208,7 @@ private:
       const bool is_named = asked.dependencies == dependency_mode::beside_output &&
                             !asked.output.empty() && !is_standard_output(asked.output) &&
                             asked.output != "/dev/null";
-      return is_named ? product_path(input) : own_path(input);
+      return is_named || asked.glslang ? product_path(input) : own_path(input);
    }
 
    std::string rule(std::span<const std::string> targets) const
@@ -199,7 +221,7 @@ private:
       }
       text += ':';
       for (const input_file &input : work.inputs) {
-         if (input.path != "-")
+         if (input.path != "-" && (!input.section || &input == work.inputs.data()))
             text += ' ' + escape_for_make(input.path);
       }
       for (const std::string &path : planned.included_files)
@@ -220,13 +242,19 @@ private:
       }
    }
 
-   void add_statistics(size_t shader, const input_file &input)
+   statistics_row statistics_of(size_t shader, const input_file &input) const
    {
       statistics_row row{display_name(input),
                          tepui_stage_name(tepui_result_shader(result, shader)->stage),
                          asked.target};
       for (size_t i = 0; const auto *statistic = tepui_result_statistic(result, shader, i); i++)
          row.values.emplace_back(statistic->name, statistic->value);
+      return row;
+   }
+
+   void add_statistics(size_t shader, const input_file &input)
+   {
+      statistics_row row = statistics_of(shader, input);
       if (asked.statistics == statistics_format::json)
          add("-", format_statistics_json(row));
       else
@@ -237,12 +265,19 @@ private:
    const command &asked;
    const tepui_result *result;
    outcome &planned;
+   /// Of the shader in hand.
+   tepui_stage stage = TEPUI_STAGE_UNSPECIFIED;
 };
 
 void compile_and_plan(const job &work, outcome &planned)
 {
    if (!work.asked)
       throw failure("{}", work.usage_error);
+   if (is_shader_test(work.inputs[0].path) && !work.inputs[0].section) {
+      const auto program =
+         std::make_shared<const command>(open_shader_test(*work.asked, work.inputs[0].path));
+      return compile_and_plan({program, program->inputs, work.origin}, planned);
+   }
 
    const result_pointer result = compile(*work.asked, work.inputs);
    for (size_t i = 0; const tepui_phase *phase = tepui_result_phase(result.get(), i); i++)
@@ -256,7 +291,10 @@ void compile_and_plan(const job &work, outcome &planned)
       planned.status = exit_status::usage_or_io;
       return;
    }
-   planned.messages = tepui_result_log(result.get());
+   if (work.asked->glslang)
+      planned.listed_messages = glslang_messages(result.get(), work.inputs, *work.asked->glslang);
+   else
+      planned.messages = tepui_result_log(result.get());
    if (status == TEPUI_SUCCESS)
       output_planner(work, result.get(), planned).plan();
    else
@@ -272,16 +310,27 @@ std::string error_line(std::string_view origin, std::string_view message)
 
 void add_jobs(command asked, const std::string &origin, std::vector<job> &jobs)
 {
+   expand_folders(asked.inputs);
    check_command(asked);
-   const auto shared = std::make_shared<const command>(std::move(asked));
-   if (shared->links()) {
-      jobs.push_back({shared, shared->inputs, origin});
-      return;
+   const bool has_programs = std::ranges::any_of(asked.inputs, is_shader_test, &input_file::path);
+   if (has_programs && asked.links() &&
+       !std::ranges::all_of(asked.inputs, is_shader_test, &input_file::path))
+      throw failure(
+         "a .shader_test file is a whole program, and cannot be linked with other files");
+   const bool is_one_job = asked.links() && !has_programs;
+   if (!is_one_job && asked.inputs.size() > 1 && !asked.syntax_only)
+      check_many_outputs(asked, false);
+
+   std::istringstream targets(asked.target);
+   while (std::getline(targets, asked.target, ',')) {
+      const auto shared = std::make_shared<const command>(asked);
+      if (is_one_job) {
+         jobs.push_back({shared, shared->inputs, origin});
+         continue;
+      }
+      for (const input_file &input : shared->inputs)
+         jobs.push_back({shared, {&input, 1}, origin});
    }
-   if (shared->inputs.size() > 1 && !shared->syntax_only)
-      check_many_outputs(*shared, false);
-   for (const input_file &input : shared->inputs)
-      jobs.push_back({shared, {&input, 1}, origin});
 }
 
 outcome run_job(const job &work) noexcept
@@ -289,9 +338,13 @@ outcome run_job(const job &work) noexcept
    outcome planned;
    try {
       compile_and_plan(work, planned);
+   } catch (const unusable_input &error) {
+      planned.messages += error.what();
+      planned.status = exit_status::input_errors;
    } catch (const std::exception &error) {
       planned.files.clear();
       planned.table_rows.clear();
+      planned.report.clear();
       planned.messages += error_line(work.origin, error.what());
       planned.status = exit_status::usage_or_io;
    }

@@ -4,12 +4,13 @@
 #include "tools/tepuic/failure.h"
 #include "tools/tepuic/formats.h"
 #include "tools/tepuic/output_files.h"
+#include "tools/tepuic/report.h"
 
 #include <memory>
 
 namespace tepui::tool {
 
-/// One call of the compiler: one input, or under --link all of a command's.
+/// One call of the compiler: one target, and one input or under --link all of a command's.
 struct job {
    std::shared_ptr<const command> asked;
    std::span<const input_file> inputs;
@@ -23,9 +24,12 @@ struct job {
 struct outcome {
    exit_status status = exit_status::done;
    std::string messages;
+   /// For standard output, where glslangValidator has them.
+   std::string listed_messages;
    std::vector<output_file> files;
    std::vector<std::string> included_files;
    std::vector<statistics_row> table_rows;
+   std::vector<report_entry> report;
    std::vector<phase_total> phases;
 };
 

@@ -1,5 +1,8 @@
 #include "tools/tepuic/argument_files.h"
+#include "tools/tepuic/comparison.h"
+#include "tools/tepuic/glslang_mode.h"
 #include "tools/tepuic/job.h"
+#include "tools/tepuic/progress.h"
 #include "util/thread_pool.h"
 
 #include <algorithm>
@@ -22,9 +25,10 @@ void print(std::string text)
 /// depends on the number of threads.
 class ordered_writer {
 public:
-   ordered_writer(std::span<const job> jobs, const std::string &batch_file) : jobs(jobs)
+   ordered_writer(std::span<const job> jobs, const command &given)
+      : jobs(jobs), report_file(given.report_file), progress(jobs.size())
    {
-      protect(batch_file);
+      protect(given.batch_file);
       for (const job &work : jobs) {
          for (const input_file &input : work.inputs)
             protect(input.path);
@@ -39,17 +43,24 @@ public:
       while (auto ready = waiting.extract(next)) {
          lock.unlock();
          write(jobs[ready.key()], ready.mapped());
+         progress.show(ready.key() + 1);
          lock.lock();
          next++;
       }
    }
 
-   exit_status finish() const
+   exit_status finish()
    {
+      progress.hide();
       if (!phases.empty())
          write_standard_error(format_phases(phases));
       if (!table_rows.empty())
          print(format_statistics_table(table_rows));
+      if (!report.empty()) {
+         check_destination(jobs[0], report_file);
+         const output_file page{report_file, format_report(report)};
+         write_files({&page, 1});
+      }
       return status;
    }
 
@@ -84,8 +95,12 @@ private:
    void write(const job &work, outcome &made)
    {
       status = std::max(status, made.status);
+      if (!made.messages.empty() || std::ranges::count(made.files, "-", &output_file::path))
+         progress.hide();
       write_standard_error(made.messages);
       try {
+         if (!made.listed_messages.empty())
+            print(std::move(made.listed_messages));
          for (const phase_total &phase : made.phases)
             add_phase(phase);
          for (const std::string &path : made.included_files)
@@ -94,13 +109,17 @@ private:
             check_destination(work, file.path);
          write_files(made.files);
          std::ranges::move(made.table_rows, std::back_inserter(table_rows));
+         std::ranges::move(made.report, std::back_inserter(report));
       } catch (const std::exception &error) {
+         progress.hide();
          write_standard_error(error_line(work.origin, error.what()));
          status = exit_status::usage_or_io;
       }
    }
 
    std::span<const job> jobs;
+   const std::string report_file;
+   progress_line progress;
    std::mutex mutex;
    std::map<size_t, outcome> waiting;
    size_t next = 0;
@@ -108,6 +127,7 @@ private:
    std::set<file_identity> sources;
    std::set<std::string> written;
    std::vector<statistics_row> table_rows;
+   std::vector<report_entry> report;
    std::vector<phase_total> phases;
    exit_status status = exit_status::done;
 };
@@ -120,8 +140,10 @@ void add_batch_line(std::string_view line, const command &given, std::vector<std
       return;
    arguments.insert(arguments.end(), words.begin(), words.end());
    command asked = parse_command(arguments);
-   if (asked.batch_file != given.batch_file || asked.show_help || asked.show_version)
-      throw failure("--batch, --help and --version cannot be used inside a batch");
+   if (asked.batch_file != given.batch_file || asked.report_file != given.report_file ||
+       asked.compares || asked.show_help || asked.show_version)
+      throw failure(
+         "--batch, --report, --compare, --help and --version cannot be used inside a batch");
    add_jobs(std::move(asked), origin, jobs);
 }
 
@@ -149,12 +171,19 @@ void check_standard_input(const command &given, std::span<const job> jobs)
       throw failure("standard input can be read only once");
 }
 
-exit_status run(const std::vector<std::string> &arguments)
+exit_status run(const command &given, const std::vector<std::string> &arguments)
 {
-   const command given = parse_command(arguments);
    if (given.show_help || given.show_version) {
-      print(given.show_help ? help_text : fmt::format("tepuic {}\n", tepui_version()));
+      print(given.show_help ? given.glslang ? glslang_help_text : help_text
+                            : fmt::format("tepuic {}\n", tepui_version()));
       return exit_status::done;
+   }
+
+   if (given.compares) {
+      const comparison compared = compare_statistics(given);
+      print(compared.summary);
+      write_standard_error(compared.complaints);
+      return compared.complaints.empty() ? exit_status::done : exit_status::input_errors;
    }
 
    std::vector<job> jobs;
@@ -164,7 +193,7 @@ exit_status run(const std::vector<std::string> &arguments)
       jobs = read_batch(given, arguments);
    check_standard_input(given, jobs);
 
-   ordered_writer writer(jobs, given.batch_file);
+   ordered_writer writer(jobs, given);
    thread_pool pool(std::min<size_t>(given.threads, jobs.size()));
    pool.for_each(jobs.size(), [&](size_t i) { writer.deliver(i, run_job(jobs[i])); });
    return writer.finish();
@@ -180,10 +209,15 @@ int main(int argc, char **argv)
    // A closed pipe or a quota is then a failed write, which leaves no partial file.
    std::signal(SIGPIPE, SIG_IGN);
    std::signal(SIGXFSZ, SIG_IGN);
+   const bool is_glslang = argc > 0 && is_glslang_name(argv[0]);
+   exit_status status = exit_status::usage_or_io;
    try {
-      return int(run(expand_response_files({argv + std::min(argc, 1), argv + argc})));
+      const std::vector<std::string> arguments =
+         expand_response_files({argv + std::min(argc, 1), argv + argc});
+      status =
+         run(is_glslang ? parse_glslang_command(arguments) : parse_command(arguments), arguments);
    } catch (const std::exception &error) {
       write_standard_error(error_line(program_name, error.what()));
-      return int(exit_status::usage_or_io);
    }
+   return is_glslang ? glslang_status(status) : int(status);
 }

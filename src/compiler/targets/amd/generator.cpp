@@ -1,9 +1,11 @@
 #include "compiler/targets/amd/generator.h"
 
 #include "compiler/llvm/code_pipeline.h"
+#include "compiler/llvm/line_table.h"
 #include "compiler/llvm/register_pressure.h"
 #include "compiler/llvm/scalar_passes.h"
 #include "compiler/targets/amd/listing.h"
+#include "compiler/targets/amd/live_registers.h"
 #include "compiler/targets/amd/llvm_passes.h"
 #include "compiler/targets/amd/stage_target.h"
 
@@ -103,6 +105,26 @@ uint32_t waves_per_simd(const stage_target &target, uint32_t vector_registers)
    return std::min(waves, round_up(groups * group_waves, simds) / simds);
 }
 
+std::string explain_occupancy(const stage_target &target, const code_statistics &counts)
+{
+   const generation &hardware = target.chip.hardware;
+   const uint32_t waves = counts.waves_per_simd;
+   const std::string start = fmt::format("{} of {} waves per SIMD", waves, hardware.waves_per_simd);
+   if (waves == hardware.waves_per_simd)
+      return start + ": nothing in the shader limits it.";
+   if (waves_per_simd(target, 1) == waves) {
+      return start +
+             (counts.shared_bytes
+                 ? fmt::format(", limited by {} bytes of shared memory.", counts.shared_bytes)
+                 : ", limited by the shared memory that its inputs wait in.");
+   }
+   uint32_t fewer = counts.vector_registers;
+   while (waves_per_simd(target, fewer) == waves)
+      fewer--;
+   return fmt::format("{}, limited by {} vector registers. With {} it would be {}.", start,
+                      counts.vector_registers, fewer, waves_per_simd(target, fewer));
+}
+
 code_statistics statistics_of(const stage_target &target, const reported_registers &reported)
 {
    const shader_metadata &metadata = target.metadata;
@@ -122,8 +144,9 @@ code_statistics statistics_of(const stage_target &target, const reported_registe
    };
 }
 
-generated_code package(stage_target &target, const linked_code &code, const code_request &request)
+generated_code package(stage_target &target, std::string_view object, const code_request &request)
 {
+   const linked_code code = link_code(object, target.chip.hardware);
    shader_metadata &metadata = target.metadata;
    const reported_registers reported{code.reported_registers};
    metadata.code_bytes = code.instruction_bytes;
@@ -136,12 +159,21 @@ generated_code package(stage_target &target, const linked_code &code, const code
    generated_code result{.object = write_object(code, metadata, target.chip.hardware),
                          .code = code.bytes,
                          .statistics = statistics_of(target, reported)};
-   if (request.wants_assembly || request.wants_statistics) {
-      const std::vector<decoded_instruction> instructions =
-         decode(code, target.chip, target.wave_size);
-      result.statistics.instructions = uint32_t(instructions.size());
-      if (request.wants_assembly)
-         result.assembly = print_listing(code, instructions, target.chip, metadata);
+   if (!request.wants_assembly && !request.wants_statistics && !request.wants_analysis)
+      return result;
+   const std::vector<decoded_instruction> instructions =
+      decode(code, target.chip, target.wave_size);
+   result.statistics.instructions = uint32_t(instructions.size());
+   if (request.wants_assembly) {
+      const auto lines = request.wants_source_lines ? read_line_table(object)
+                                                    : std::map<uint64_t, source_location>();
+      result.assembly = print_listing(code, make_listing(code, instructions, lines), target.chip,
+                                      metadata, target.log.sources());
+   }
+   if (request.wants_analysis) {
+      result.listing = make_listing(code, instructions, read_line_table(object));
+      count_live_registers(result.listing);
+      result.occupancy = explain_occupancy(target, result.statistics);
    }
    return result;
 }
@@ -177,6 +209,8 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
                            wave_size == 32 ? "+wavefrontsize32,+enable-flat-scratch"
                                            : "+wavefrontsize64,+enable-flat-scratch"});
    llvm_builder build(triple, pipeline.data_layout());
+   if ((request.wants_assembly && request.wants_source_lines) || request.wants_analysis)
+      build.keep_locations();
    const std::unique_ptr<stage_target> target =
       create_target(build, log, {shader, state, chip, layout, usage, wave_size});
    emit_shader(shader, *target);
@@ -188,7 +222,7 @@ generated_code generate(const ir_shader &shader, const processor &chip, const co
    const emitted_object emitted = pipeline.emit(build, needless_passes(traits));
    if (!emitted.error.empty())
       log.fatal(shader.location, "cannot generate code for {}: {}", chip.name, emitted.error);
-   generated_code result = package(*target, link_code(emitted.bytes, chip.hardware), request);
+   generated_code result = package(*target, emitted.bytes, request);
    result.llvm_ir = std::move(llvm_ir);
    return result;
 }

@@ -75,9 +75,9 @@ std::vector<decoded_instruction> decode(const linked_code &code, const processor
    return instructions;
 }
 
-std::string print_listing(const linked_code &code,
-                          std::span<const decoded_instruction> instructions, const processor &chip,
-                          const shader_metadata &metadata)
+std::vector<listed_instruction> make_listing(const linked_code &code,
+                                             std::span<const decoded_instruction> instructions,
+                                             const std::map<uint64_t, source_location> &locations)
 {
    std::map<uint32_t, unsigned> labels;
    for (const decoded_instruction &instruction : instructions) {
@@ -87,18 +87,30 @@ std::string print_listing(const linked_code &code,
    for (unsigned next = 0; auto &[offset, number] : labels)
       number = next++;
 
-   std::string text = print_metadata(chip, metadata) + "main:\n";
+   std::vector<listed_instruction> listing;
    for (const decoded_instruction &instruction : instructions) {
+      listed_instruction &listed = listing.emplace_back();
       if (const auto label = labels.find(instruction.offset); label != labels.end())
-         text += fmt::format(".L{}:\n", label->second);
+         listed.label = fmt::format(".L{}", label->second);
+      if (const auto after = locations.upper_bound(instruction.offset); after != locations.begin())
+         listed.location = std::prev(after)->second;
       const std::string_view line = instruction.text;
       if (const std::optional<uint32_t> target = branch_target(code, instruction))
-         text += fmt::format("\t{} .L{}\n", line.substr(0, line.find(' ')), labels[*target]);
+         listed.text = fmt::format("{} .L{}", line.substr(0, line.find(' ')), labels[*target]);
       else if (line.empty())
-         text += fmt::format("\t.long {:#010x}\n", word_at(code, instruction.offset));
+         listed.text = fmt::format(".long {:#010x}", word_at(code, instruction.offset));
       else
-         text += fmt::format("\t{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+         listed.text = line.substr(0, line.find_last_not_of(' ') + 1);
    }
+   return listing;
+}
+
+std::string print_listing(const linked_code &code, std::span<const listed_instruction> listing,
+                          const processor &chip, const shader_metadata &metadata,
+                          const source_map &sources)
+{
+   std::string text =
+      print_metadata(chip, metadata) + "main:\n" + print_instructions(listing, sources, ";");
    if (code.tables_offset == code.bytes.size())
       return text;
 

@@ -20,9 +20,9 @@ void store(const Words &words, std::byte *descriptor)
 
 class amd_device final : public device {
 public:
-   explicit amd_device(const amdgpu::connection &kernel)
-      : shared(kernel), padding(kernel), empty_batch(padding.copy_commands({})), ring(kernel),
-        queue(kernel.descriptor(), ring)
+   amd_device(const capabilities &abilities, const amdgpu::connection &kernel)
+      : device(abilities), shared(kernel), padding(kernel), empty_batch(padding.copy_commands({})),
+        ring(kernel), queue(kernel.descriptor(), ring)
    {
    }
 
@@ -124,7 +124,10 @@ public:
 
    const capabilities &supported() const override { return abilities; }
    format_support supported(VkFormat format) const override { return support_of(format); }
-   std::unique_ptr<device> open() const override { return std::make_unique<amd_device>(kernel); }
+   std::unique_ptr<device> open() const override
+   {
+      return std::make_unique<amd_device>(abilities, kernel);
+   }
 
    const amdgpu::connection kernel;
 

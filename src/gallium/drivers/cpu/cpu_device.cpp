@@ -42,6 +42,8 @@ private:
 
 class cpu_device final : public device {
 public:
+   using device::device;
+
    std::unique_ptr<memory> allocate(uint64_t bytes) override
    {
       return std::make_unique<host_memory>(bytes);
@@ -116,7 +118,7 @@ class cpu_adapter final : public adapter {
 public:
    const capabilities &supported() const override { return abilities; }
    format_support supported(VkFormat format) const override { return support_of(format); }
-   std::unique_ptr<device> open() const override { return std::make_unique<cpu_device>(); }
+   std::unique_ptr<device> open() const override { return std::make_unique<cpu_device>(abilities); }
 
 private:
    const capabilities abilities = host_capabilities();

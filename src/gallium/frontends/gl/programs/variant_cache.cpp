@@ -1,6 +1,7 @@
 #include "gallium/frontends/gl/programs/variant_cache.h"
 
 #include "compiler/glsl/builtins/state_slots.h"
+#include "gallium/device/program_cache.h"
 #include "util/diagnostics.h"
 #include "util/float_environment.h"
 #include "util/source_map.h"
@@ -120,7 +121,7 @@ std::shared_ptr<program_variant> compile_variant(gallium::device &device, const 
    source_map no_sources;
    diagnostics log(no_sources, warning_policy::ignore);
    try {
-      variant->code = device.compile({.stages = pointers, .state = std::move(state)}, log);
+      variant->code = compile_cached(device, {.stages = pointers, .state = std::move(state)}, log);
    } catch (const compile_abandoned &) {
       fail(GL_INVALID_OPERATION, "the device cannot run the program: {}",
            log.messages()[0].message);

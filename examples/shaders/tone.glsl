@@ -1,0 +1,4 @@
+vec3 tone_map(vec3 light)
+{
+   return light / (light + 1.0);
+}
