@@ -21,7 +21,6 @@ gallium_library = shared_library(
   link_whole: gallium_libraries + gallium_wide_libraries,
   dependencies: gallium_dependencies,
   link_args: '-Wl,-Bsymbolic-functions',
-  override_options: ['b_lundef=false'],
   install: true,
   install_dir: private_directory,
   install_rpath: '$ORIGIN',

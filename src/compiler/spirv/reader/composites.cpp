@@ -256,6 +256,28 @@ ir_expression *read_logical_copy(translator &reader, const instruction &code)
    return finished_local(reader, local);
 }
 
+/// A specialization constant is one expression, and so has no `if` to choose a composite with.
+ir_expression *select_by_parts(translator &reader, const ir_expression &condition,
+                               ir_expression *chosen, ir_expression *other, uint32_t &budget)
+{
+   ir_builder &builder = reader.builder;
+   const ir_type *type = chosen->type;
+   if (type->is_scalar_or_vector()) {
+      return reader.operation(
+         opcode::select, type,
+         {builder.splat(builder.clone(&condition), type->rows), chosen, other});
+   }
+   require(type->part_count() <= budget,
+           "selecting between so large specialization constants is not supported");
+   budget -= type->part_count();
+   const auto parts = reader.shader.memory().create_array<ir_expression *>(type->part_count());
+   for (uint32_t i = 0; i < parts.size(); i++) {
+      parts[i] = select_by_parts(reader, condition, extract(reader, builder.clone(chosen), i),
+                                 extract(reader, builder.clone(other), i), budget);
+   }
+   return construct(reader, type, parts);
+}
+
 ir_expression *read_select(translator &reader, const instruction &code)
 {
    ir_builder &builder = reader.builder;
@@ -269,7 +291,13 @@ ir_expression *read_select(translator &reader, const instruction &code)
       return reader.operation(opcode::select, type, {condition, chosen, reader.value(code[2])});
    }
 
-   require(builder.cursor.list, "selecting between specialized composites is not supported");
+   if (!builder.cursor.list) {
+      ir_expression *other = reader.value(code[2]);
+      require(is_one_condition && chosen->type == type && other->type == type,
+              "the operands have the wrong types");
+      uint32_t budget = 1024;
+      return select_by_parts(reader, *condition, chosen, other, budget);
+   }
    ir_variable *local = take_local(reader, code[2]);
    require(is_one_condition && chosen->type == local->type, "the operands have the wrong types");
    builder.within(builder.emit_if(condition)->then_body, [&] { builder.assign(local, chosen); });
