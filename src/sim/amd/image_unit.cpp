@@ -93,8 +93,8 @@ void store_texels(wave &running, const image_operands &given, bool has_level)
    const std::optional<texture> view = given.view(running);
    for_each_lane(view ? running.exec() : 0, [&](uint32_t lane) {
       const format_info &format = *view->image.format;
-      if (format.is_compressed() || format.is_srgb())
-         fail("an image of a compressed or sRGB format cannot be stored to");
+      if (format.is_compressed() || format.is_srgb() || format.bits == 24)
+         fail("an image of a compressed, sRGB or 24-bit format cannot be stored to");
       if (const auto place = find_texel({running, given, lane}, *view, has_level))
          pack_texel(format,
                     place_channels(given.data.read(running, lane, format), view->selections),

@@ -64,7 +64,7 @@ pixel_stage::pixel_stage(const register_file &registers, const memory_port &memo
      shader_control(registers[DB_SHADER_CONTROL]),
      covers_by_sample(samples > 1 &&
                       pa_sc_mode_cntl_0::msaa_enable.of(registers[PA_SC_MODE_CNTL_0])),
-     shades_each_sample(samples > 1 &&
+     shades_each_sample(db_eqaa::ps_iter_samples.of(registers[DB_EQAA]) > 0 && samples > 1 &&
                         pa_sc_mode_cntl_1::ps_iter_sample.of(registers[PA_SC_MODE_CNTL_1])),
      has_alpha_to_coverage(db_alpha_to_mask::enable.of(registers[DB_ALPHA_TO_MASK]) &&
                            !db_shader_control::alpha_to_mask_disable.of(shader_control))

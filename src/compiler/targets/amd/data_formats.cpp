@@ -53,6 +53,7 @@ constexpr format_family families[] = {
    {plain, {5, 5, 5, 1}, unorm, 134, 0, 17},
    {plain, {1, 5, 5, 5}, unorm, 135, 0, 18},
    {plain, {4, 4, 4, 4}, unorm, 136, 0, 19},
+   {plain, {24}, unorm, 141},
    {format_encoding::bc1, {}, unorm | srgb, 169},
    {format_encoding::bc1_alpha, {}, unorm | srgb, 169},
    {format_encoding::bc2, {}, unorm | srgb, 171},
@@ -79,7 +80,6 @@ std::optional<data_format> data_format_of(const format_info &format)
       });
       bits[channel_of[i]] = format.rgba[i].bits;
    }
-   // A depth of 24 bits lies in 32, and no family has such a channel.
    const uint8_t wanted = bit_of(format.number);
    for (const format_family &family : families) {
       if (family.encoding != format.encoding || family.bits != bits || !(family.numbers & wanted))

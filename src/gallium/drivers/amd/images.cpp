@@ -31,8 +31,6 @@ bool is_scaled(const format_info &format)
 
 VkFormatFeatureFlags2 depth_stencil_features(const format_info &format)
 {
-   if (format.has_depth() && !data_format_of(format.plane(VK_IMAGE_ASPECT_DEPTH_BIT)))
-      return 0;
    return sampled_features | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT |
           VK_FORMAT_FEATURE_2_BLIT_DST_BIT |
           (format.has_depth()

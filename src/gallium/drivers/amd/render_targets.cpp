@@ -85,11 +85,12 @@ void emit_depth_stencil_target(command_stream &stream, const image_view &depth,
       return stream.set(DB_Z_INFO, {0, 0});
 
    const image &target = *view.source;
-   const bool is_float = info_of(target.format).number == number_format::floating;
+   const int bits = info_of(target.format).plane(VK_IMAGE_ASPECT_DEPTH_BIT).bits;
+   const bool is_float = bits == 32;
    stream.set(DB_Z_INFO,
               {format(!depth.source ? no_depth
                       : is_float    ? float32
-                                    : unorm16) |
+                                    : bits == 24 ? unorm24 : unorm16) |
                   num_samples(std::countr_zero(target.samples)) | sw_mode(swizzle_mode_of(target)) |
                   maxmip(target.levels - 1) | zrange_precision(1),
                format(stencil.source != nullptr) | sw_mode(swizzle_mode_of(target)) |
@@ -108,7 +109,7 @@ void emit_depth_stencil_target(command_stream &stream, const image_view &depth,
    using namespace pa_su_poly_offset;
    constexpr int mantissa_bits = 23;
    stream.set(PA_SU_POLY_OFFSET_DB_FMT_CNTL,
-              neg_num_db_bits(is_float ? -mantissa_bits : -16) | db_is_float_fmt(is_float));
+              neg_num_db_bits(is_float ? -mantissa_bits : -bits) | db_is_float_fmt(is_float));
 }
 
 } // namespace

@@ -33,11 +33,12 @@ constexpr const char *transfer_glsl = R"(#version 460
    #undef BINDING
    #define BINDING layout(binding = 1) writeonly uniform
    {}
+   vec4 encode(vec4 v) {{ {} }}
    void main()
    {{
       ivec3 p = ivec3(gl_GlobalInvocationID);
       for (int i = 0; i < SAMPLES && all(lessThan(p.xy, size.xy)); i++)
-         write(p + to.xyz, i, {}(read(p + from.xyz, i)));
+         write(p + to.xyz, i, encode(read(p + from.xyz, i)));
    }})";
 
 struct transfer_constants {
@@ -54,7 +55,8 @@ struct endpoint {
    std::string glsl;
    descriptor_type type = descriptor_storage_image;
    std::vector<uint32_t> words = std::vector<uint32_t>(8);
-   bool encodes_srgb = false;
+   /// The body of a function from `v` to what is stored.
+   const char *encoding = "return v;";
 };
 
 template <typename Words>
@@ -117,15 +119,20 @@ endpoint filtered_source(const image_view &view, VkFilter filter, gpu &owner)
 
 endpoint image_destination(image_view view)
 {
-   // Stores cannot apply the sRGB curve.
+   // Stores can make neither of these.
+   constexpr const char *to_srgb = R"(
+      vec3 curve = 1.055 * pow(max(v.rgb, 0.0), vec3(1.0 / 2.4)) - 0.055;
+      return vec4(mix(curve, v.rgb * 12.92, lessThan(v.rgb, vec3(0.0031308))), v.a);)";
+   constexpr const char *to_24_bits =
+      "return uintBitsToFloat(uvec4(round(clamp(v.x, 0.0, 1.0) * 16777215.0lf)));";
    const format_info &format = info_of(view.format);
-   view.format = format.linear;
+   view.format = format.bits == 24 ? VK_FORMAT_R32_UINT : format.linear;
    return {view.source->samples > 1 ? R"(#define SAMPLES 4
                  BINDING image2DMSArray d; void write(ivec3 p, int i, vec4 v) { imageStore(d, p, i, v); })"
                                     : R"(#define SAMPLES 1
                  BINDING image2DArray d; void write(ivec3 p, int i, vec4 v) { imageStore(d, p, v); })",
            descriptor_storage_image, listed(descriptor_of(view, descriptor_storage_image)),
-           format.is_srgb()};
+           format.is_srgb() ? to_srgb : format.bits == 24 ? to_24_bits : endpoint().encoding};
 }
 
 endpoint buffer_destination(const texel_buffer_view &view)
@@ -135,22 +142,14 @@ endpoint buffer_destination(const texel_buffer_view &view)
            descriptor_storage_texel_buffer, listed(descriptor_of(view))};
 }
 
-void run_transfer(recorder &out, const endpoint &source, endpoint destination,
+void run_transfer(recorder &out, const endpoint &source, const endpoint &destination,
                   const transfer_constants &constants, bool is_conditional = false)
 {
-   if (destination.encodes_srgb) {
-      destination.glsl += R"(
-         vec4 encode(vec4 v)
-         {
-            vec3 curve = 1.055 * pow(max(v.rgb, 0.0), vec3(1.0 / 2.4)) - 0.055;
-            return vec4(mix(curve, v.rgb * 12.92, lessThan(v.rgb, vec3(0.0031308))), v.a);
-         })";
-   }
    std::vector<uint32_t> set = source.words;
    set.insert(set.end(), destination.words.begin(), destination.words.end());
    const descriptor_type types[] = {source.type, destination.type};
    out.run_internal(fmt::format(transfer_glsl, source.glsl, destination.glsl,
-                                destination.encodes_srgb ? "encode" : ""),
+                                destination.encoding),
                     types, set, std::as_bytes(std::span(&constants, 1)),
                     {(constants.size[0] + 7) / 8, (constants.size[1] + 7) / 8, constants.size[2]},
                     pm4::header::predicate(is_conditional));
