@@ -276,16 +276,17 @@ texel_value texture_sampler::texel(const sample_request &request, const footprin
       at[axis] += corner >> axis & 1;
    const bool is_seamless =
       view.kind == image_kind::cube && !(*this)[sampler_descriptor::disable_cube_wrap];
-   texel_value value = is_seamless ? fetch_across_faces(at[0], at[1], area) : fetch(at, area);
-   if (request.reference) {
-      const bool is_bounded = view.image.format->number == number_format::unorm;
-      const float reference =
-         is_bounded ? std::clamp(*request.reference, 0.0F, 1.0F) : *request.reference;
-      const float result =
-         passes((*this)[sampler_descriptor::depth_compare_func], reference, value.float32[0]);
-      value = {{result, result, result, result}};
-   }
-   return value;
+   return is_seamless ? fetch_across_faces(request, at[0], at[1], area) : compared(request, fetch(at, area));
+}
+
+texel_value texture_sampler::compared(const sample_request &request, const texel_value &value) const
+{
+   if (!request.reference)
+      return value;
+   const bool is_bounded = view.image.format->number == number_format::unorm;
+   const float reference = is_bounded ? std::clamp(*request.reference, 0.0F, 1.0F) : *request.reference;
+   const float result = passes((*this)[sampler_descriptor::depth_compare_func], reference, value.float32[0]);
+   return {{result, result, result, result}};
 }
 
 texel_value texture_sampler::fetch(std::array<int32_t, 3> at, const footprint &area) const
@@ -302,7 +303,7 @@ texel_value texture_sampler::fetch(std::array<int32_t, 3> at, const footprint &a
                                    view.first_slice + area.slice + at[2], area.level});
 }
 
-texel_value texture_sampler::fetch_across_faces(int32_t x, int32_t y, const footprint &area) const
+texel_value texture_sampler::fetch_across_faces(const sample_request &request, int32_t x, int32_t y, const footprint &area) const
 {
    const int32_t size = int32_t(view.image.width_at(area.level));
    const auto inside = [&](int32_t at) { return std::clamp(at, 0, size - 1); };
@@ -314,7 +315,7 @@ texel_value texture_sampler::fetch_across_faces(int32_t x, int32_t y, const foot
       texel_value mean{};
       for (const auto &[near_x, near_y] :
            {std::pair(inside(x), y), std::pair(x, inside(y)), std::pair(inside(x), inside(y))}) {
-         const texel_value near = fetch_across_faces(near_x, near_y, area);
+         const texel_value near = fetch_across_faces(request, near_x, near_y, area);
          for (unsigned i = 0; i < 4; i++)
             mean.float32[i] += near.float32[i] / 3;
       }
@@ -328,8 +329,7 @@ texel_value texture_sampler::fetch_across_faces(int32_t x, int32_t y, const foot
       x = int32_t((point[0] + 1) / 2 * float(size));
       y = int32_t((point[1] + 1) / 2 * float(size));
    }
-   return view.image.read(memory, {uint32_t(inside(x)), uint32_t(inside(y)),
-                                   view.first_slice + area.slice / 6 * 6 + face, area.level});
+   return compared(request, view.image.read(memory, {uint32_t(inside(x)), uint32_t(inside(y)), view.first_slice + area.slice / 6 * 6 + face, area.level}));
 }
 
 texel_value texture_sampler::border() const

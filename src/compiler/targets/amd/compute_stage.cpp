@@ -23,7 +23,7 @@ public:
       for (uint32_t axis = 0; axis < 3; axis++) {
          if (usage.reads(builtin_variable::num_workgroups))
             counts.push_back({user_data_kind::workgroup_count, axis});
-         if (usage.reads(builtin_variable::local_invocation_id) && size(axis) > 1)
+         if ((usage.reads(builtin_variable::local_invocation_id) || shader.modes.zeroes_shared_memory) && size(axis) > 1)
             local_axes = axis + 1;
       }
       std::vector<llvm_parameter> registers(scalar_count(), {build.i32, true});
@@ -38,6 +38,8 @@ public:
       build.set_attribute("amdgpu-flat-work-group-size", fmt::format("{0},{0}", invocations()));
       if (metadata.shared_bytes)
          build.set_attribute("amdgpu-lds-size", std::to_string(metadata.shared_bytes));
+      if (metadata.shared_bytes && shader.modes.zeroes_shared_memory)
+         zero_shared_memory();
    }
 
    void end(std::span<const output_value>) override {}
@@ -106,6 +108,30 @@ private:
          return system_register(scalar_count() + axis);
       return build.field(system_register(scalar_count()), bits_per_axis * axis,
                          std::bit_width(size(axis) - 1));
+   }
+
+   /// The invocations take words in turn. LDS is allocated in larger units, so the last word is there.
+   void zero_shared_memory()
+   {
+      llvm_value index = local_id(2);
+      for (const uint32_t axis : {1, 0})
+         index = build.add(build.multiply(index, build.word(size(axis))), local_id(axis));
+      llvm_value first = build.multiply(index, build.word(4));
+      llvm_block before = build.current_block();
+      llvm_block head = build.create_block();
+      llvm_block body = build.create_block();
+      llvm_block after = build.create_block();
+      build.branch(head);
+      build.enter(head);
+      llvm_value offset = build.phi(build.i32);
+      build.branch(build.compare(comparison::less, offset, build.word(metadata.shared_bytes)), body, after);
+      build.enter(body);
+      build.store(build.word(0), build.to_pointer(offset, address_space::shared), {});
+      build.add_incoming(offset, first, before);
+      build.add_incoming(offset, build.add(offset, build.word(4 * invocations())), body);
+      build.branch(head);
+      build.enter(after);
+      barrier({memory_scope::workgroup, memory_scope::workgroup, semantics_acquire_release | semantics_shared});
    }
 
    void check_limits() const

@@ -194,7 +194,8 @@ lowering_options lowering(const pipeline_state &state)
    return {.stages = stage_bit(shader_stage::vertex) | stage_bit(shader_stage::fragment) |
                      stage_bit(shader_stage::compute),
            .expanded_operations = operations_to_expand().reset(size_t(opcode::fract)),
-           .clamps_indices = state.has_robust_buffer_access};
+           .clamps_indices = state.has_robust_buffer_access,
+           .zeroes_shared_memory = true};
 }
 
 generated_code generate(const ir_shader &shader, const processor &chip, const code_request &request,

@@ -27,6 +27,16 @@ bool are_ordered_constants(llvm_value low, llvm_value high, base_type base)
    return low_bits && high_bits && to_double(*low_bits, base) <= to_double(*high_bits, base);
 }
 
+/// LLVM's approximate division of doubles gives NaN for a divisor that is 0 or infinite.
+llvm_value divide_exactly(llvm_builder &build, llvm_value dividend, llvm_value divisor)
+{
+   const bool was_precise = build.is_precise();
+   build.set_precise(true);
+   llvm_value quotient = build.divide(dividend, divisor);
+   build.set_precise(was_precise);
+   return quotient;
+}
+
 llvm_value reciprocal(llvm_builder &build, llvm_value value)
 {
    if (build.constant_bits(value))
@@ -201,7 +211,7 @@ llvm_value stage_target::arithmetic(opcode op, base_type base, value_list operan
    if (base == base_type::float64) {
       if (instruction && op != opcode::sqrt && op != opcode::inverse_sqrt)
          refuse(fmt::format("'{}' of a double", info(op).name));
-      return nullptr;
+      return op == opcode::divide ? divide_exactly(build, value, operands[1]) : nullptr;
    }
    // LLVM folds only its own intrinsics.
    if (instruction && build.constant_bits(value) && base == base_type::float32)
