@@ -92,7 +92,8 @@ void get_physical_device_format_properties(VkPhysicalDevice device, VkFormat for
 {
    const gallium::format_support support = device->adapter->supported(format);
    const auto image = VkFormatFeatureFlags(support.image & narrow_format_features);
-   *properties = {image, image, VkFormatFeatureFlags(support.buffer & narrow_format_features)};
+   *properties = {support.is_tiled ? 0 : image, image,
+                  VkFormatFeatureFlags(support.buffer & narrow_format_features)};
 }
 
 void get_physical_device_format_properties2(VkPhysicalDevice device, VkFormat format,
@@ -101,7 +102,8 @@ void get_physical_device_format_properties2(VkPhysicalDevice device, VkFormat fo
    get_physical_device_format_properties(device, format, &properties->formatProperties);
    if (auto *wide = find_in_chain<VkFormatProperties3>(properties->pNext)) {
       const gallium::format_support support = device->adapter->supported(format);
-      *wide = {wide->sType, wide->pNext, support.image, support.image, support.buffer};
+      *wide = {wide->sType, wide->pNext, support.is_tiled ? 0 : support.image, support.image,
+               support.buffer};
    }
 }
 
@@ -119,7 +121,8 @@ VkResult get_physical_device_image_format_properties2(VkPhysicalDevice device,
    const gallium::format_support support = device->adapter->supported(info->format);
    const auto *stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info->pNext);
    const VkImageUsageFlags usage = info->usage | (stencil ? stencil->stencilUsage : 0);
-   if (!is_creatable(*device->adapter, *info, usage))
+   if (!is_creatable(*device->adapter, *info, usage) ||
+       (support.is_tiled && info->tiling == VK_IMAGE_TILING_LINEAR))
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
    const bool can_have_samples =

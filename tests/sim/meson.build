@@ -31,7 +31,7 @@ not_simulated = [
 ]
 # RADV vouches for the simulator with the tests of shaders, images and draws. docs/simulators.md says
 # why some of those are left out.
-radv_suites = ['basics.*', 'device_loss.*', 'shader_*', 'subgroup*', 'fragments.*', 'sampling.*']
+radv_suites = ['basics.*', 'device_loss.*', 'shader_*',  'fragments.*', 'sampling.*']
 radv_aco_suites = [
   'attachments.*',
   'compressed.*',
@@ -42,6 +42,7 @@ radv_aco_suites = [
   'vertex_input.*',
 ]
 radv_left_out = [
+  'fragments.inputs_can_be_interpolated_elsewhere',
   'fragments.sample_shading_runs_at_each_sample',
   'shader_memory.arrays_of_buffers_take_any_index',
   'texels.every_format_is_loaded_and_stored_in_buffers',

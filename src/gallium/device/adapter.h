@@ -80,10 +80,12 @@ struct capabilities {
 };
 
 struct format_support {
-   /// Every image is linear, so this is for both tilings.
+   /// For both tilings, unless `is_tiled`.
    VkFormatFeatureFlags2 image = 0;
    VkFormatFeatureFlags2 buffer = 0;
    VkSampleCountFlags samples = VK_SAMPLE_COUNT_1_BIT;
+   /// Its images cannot be linear, even with one sample.
+   bool is_tiled = false;
 };
 
 /// A processor that could be used. Any thread may call it.

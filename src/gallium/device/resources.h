@@ -38,6 +38,8 @@ struct image_description {
 /// Rows of texels, or of compressed blocks. All in bytes.
 struct level_layout {
    uint64_t offset = 0;
+   /// 0 if the device tiles the image. Only commands can then reach its texels: a copy to a buffer
+   /// reads the first sample, and one from a buffer writes every sample.
    uint32_t row_pitch = 0;
    /// From one layer or depth slice to the next.
    uint64_t slice_pitch = 0;

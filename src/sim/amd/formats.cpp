@@ -16,7 +16,9 @@ const std::array<known_format, 256> &known_formats()
    static const auto formats = [] {
       std::array<known_format, 256> table;
       for (const format_info &format : all_formats()) {
-         const auto hardware = format.is_color() || format.format == VK_FORMAT_X8_D24_UNORM_PACK32 ? amd::data_format_of(format) : std::nullopt;
+         const auto hardware = format.is_color() || format.format == VK_FORMAT_X8_D24_UNORM_PACK32
+                                  ? amd::data_format_of(format)
+                                  : std::nullopt;
          if (!hardware)
             continue;
          // Of two formats with one number the later stays, which for BC1 is the one with alpha.

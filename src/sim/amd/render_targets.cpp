@@ -104,10 +104,10 @@ depth_block::depth_block(const register_file &registers, const memory_port &memo
                       db_depth_size_xy::y_max.of(size) + 1, maxmip.of(info) + 1,
                       1U << num_samples.of(info), swizzle_mode::depth_64k});
    };
-   constexpr VkFormat formats[] = {VK_FORMAT_D16_UNORM, VK_FORMAT_X8_D24_UNORM_PACK32, VK_FORMAT_D32_SFLOAT};
+   constexpr VkFormat formats[] = {VK_FORMAT_D16_UNORM, VK_FORMAT_X8_D24_UNORM_PACK32,
+                                   VK_FORMAT_D32_SFLOAT};
    if (format.of(info) != no_depth)
-      depths = plane(formats[format.of(info) - unorm16], info,
-                     DB_Z_READ_BASE);
+      depths = plane(formats[format.of(info) - unorm16], info, DB_Z_READ_BASE);
    if (format.of(registers[DB_STENCIL_INFO]) % 2 != 0)
       stencils = plane(VK_FORMAT_S8_UINT, registers[DB_STENCIL_INFO], DB_STENCIL_READ_BASE);
    if ((depths || stencils) &&

@@ -276,7 +276,8 @@ texel_value texture_sampler::texel(const sample_request &request, const footprin
       at[axis] += corner >> axis & 1;
    const bool is_seamless =
       view.kind == image_kind::cube && !(*this)[sampler_descriptor::disable_cube_wrap];
-   return is_seamless ? fetch_across_faces(request, at[0], at[1], area) : compared(request, fetch(at, area));
+   return is_seamless ? fetch_across_faces(request, at[0], at[1], area)
+                      : compared(request, fetch(at, area));
 }
 
 texel_value texture_sampler::compared(const sample_request &request, const texel_value &value) const
@@ -284,8 +285,10 @@ texel_value texture_sampler::compared(const sample_request &request, const texel
    if (!request.reference)
       return value;
    const bool is_bounded = view.image.format->number == number_format::unorm;
-   const float reference = is_bounded ? std::clamp(*request.reference, 0.0F, 1.0F) : *request.reference;
-   const float result = passes((*this)[sampler_descriptor::depth_compare_func], reference, value.float32[0]);
+   const float reference =
+      is_bounded ? std::clamp(*request.reference, 0.0F, 1.0F) : *request.reference;
+   const float result =
+      passes((*this)[sampler_descriptor::depth_compare_func], reference, value.float32[0]);
    return {{result, result, result, result}};
 }
 
@@ -303,7 +306,8 @@ texel_value texture_sampler::fetch(std::array<int32_t, 3> at, const footprint &a
                                    view.first_slice + area.slice + at[2], area.level});
 }
 
-texel_value texture_sampler::fetch_across_faces(const sample_request &request, int32_t x, int32_t y, const footprint &area) const
+texel_value texture_sampler::fetch_across_faces(const sample_request &request, int32_t x, int32_t y,
+                                                const footprint &area) const
 {
    const int32_t size = int32_t(view.image.width_at(area.level));
    const auto inside = [&](int32_t at) { return std::clamp(at, 0, size - 1); };
@@ -329,7 +333,9 @@ texel_value texture_sampler::fetch_across_faces(const sample_request &request, i
       x = int32_t((point[0] + 1) / 2 * float(size));
       y = int32_t((point[1] + 1) / 2 * float(size));
    }
-   return compared(request, view.image.read(memory, {uint32_t(inside(x)), uint32_t(inside(y)), view.first_slice + area.slice / 6 * 6 + face, area.level}));
+   return compared(
+      request, view.image.read(memory, {uint32_t(inside(x)), uint32_t(inside(y)),
+                                        view.first_slice + area.slice / 6 * 6 + face, area.level}));
 }
 
 texel_value texture_sampler::border() const

@@ -78,7 +78,8 @@ private:
    texel_value texel(const sample_request &request, const footprint &area, uint32_t corner) const;
    texel_value fetch(std::array<int32_t, 3> at, const footprint &area) const;
    texel_value compared(const sample_request &request, const texel_value &value) const;
-   texel_value fetch_across_faces(const sample_request &request, int32_t x, int32_t y, const footprint &area) const;
+   texel_value fetch_across_faces(const sample_request &request, int32_t x, int32_t y,
+                                  const footprint &area) const;
    texel_value border() const;
    /// Adds a value with its weight, or takes the least or greatest, as the sampler asks.
    void accumulate(std::optional<texel_value> &total, const texel_value &value, float weight) const;

@@ -92,7 +92,7 @@ u32 relate(Value a, Value b)
 
 // clang-format off
 #define OP(name, result, parameters, expression)                                                   \
-   operation<[] parameters -> result { return expression; }>("v_" name)
+   operation<([] parameters -> result { return expression; })>("v_" name)
 
 /// The same operation on several types, with one to three sources of the type `T`.
 #define TYPED(name, T, arity, expression) OP(name "_" #T, T, arity(T), T(expression))

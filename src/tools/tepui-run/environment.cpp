@@ -87,7 +87,6 @@ void choose_device(const device_choice &device, const installation &tepui)
    set("TEPUI_DEVICE", device.driver);
    if (device.simulator.empty())
       return;
-   set(device.consent_variable, "1");
    // By bare name, since LD_PRELOAD splits a path at its spaces.
    prepend("LD_LIBRARY_PATH",
            listable(installed(tepui.simulators / device.simulator).parent_path()));

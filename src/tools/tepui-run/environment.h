@@ -10,8 +10,6 @@ struct device_choice {
    std::string_view driver;
    /// The library that fakes the kernel's device.
    std::string_view simulator;
-   /// Without this variable, a driver that has not run on hardware offers no device.
-   const char *consent_variable = nullptr;
 
    /// How the name of Mesa's manifest starts, and what keeps Mesa to what the simulator has.
    std::string_view system_manifest;
@@ -21,9 +19,9 @@ struct device_choice {
 
 inline constexpr device_choice device_choices[] = {
    {"cpu", "cpu"},
-   {"amd-sim", "amd", "libtepui-amd-sim.so", "TEPUI_AMD", "radeon_icd", "RADV_DEBUG",
+   {"amd-sim", "amd", "libtepui-amd-sim.so", "radeon_icd", "RADV_DEBUG",
     "nongg,nodcc,nohiz,nofastclears,nofmask"},
-   {"intel-sim", "intel", "libtepui-intel-sim.so", "TEPUI_INTEL", "intel_icd"},
+   {"intel-sim", "intel", "libtepui-intel-sim.so", "intel_icd"},
 };
 
 struct choices {

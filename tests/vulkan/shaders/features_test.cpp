@@ -168,6 +168,15 @@ TEST_F(shader_features, underflow_gives_zero_on_the_cpu)
    EXPECT_EQ(read<uint32_t>(values), std::vector<uint32_t>(500));
 }
 
+TEST_F(shader_features, doubles_divided_by_zero_are_infinite)
+{
+   NEEDS("shaderFloat64");
+   expect_as_interpreted(R"(void main() {
+      double quotient = (id % 2 == 0 ? 3.0lf : -3.0lf) / double(a % 2);
+      results[id] = uvec4(isinf(quotient), quotient < 0, isnan(quotient), 1.0lf / quotient == 0);
+   })");
+}
+
 TEST_F(shader_features, small_types_are_stored_everywhere)
 {
    NEEDS("storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8",

@@ -23,7 +23,9 @@ public:
       for (uint32_t axis = 0; axis < 3; axis++) {
          if (usage.reads(builtin_variable::num_workgroups))
             counts.push_back({user_data_kind::workgroup_count, axis});
-         if ((usage.reads(builtin_variable::local_invocation_id) || shader.modes.zeroes_shared_memory) && size(axis) > 1)
+         if ((usage.reads(builtin_variable::local_invocation_id) ||
+              shader.modes.zeroes_shared_memory) &&
+             size(axis) > 1)
             local_axes = axis + 1;
       }
       std::vector<llvm_parameter> registers(scalar_count(), {build.i32, true});
@@ -110,7 +112,8 @@ private:
                          std::bit_width(size(axis) - 1));
    }
 
-   /// The invocations take words in turn. LDS is allocated in larger units, so the last word is there.
+   /// The invocations take words in turn. LDS is allocated in larger units, so the last word is
+   /// there.
    void zero_shared_memory()
    {
       llvm_value index = local_id(2);
@@ -124,14 +127,16 @@ private:
       build.branch(head);
       build.enter(head);
       llvm_value offset = build.phi(build.i32);
-      build.branch(build.compare(comparison::less, offset, build.word(metadata.shared_bytes)), body, after);
+      build.branch(build.compare(comparison::less, offset, build.word(metadata.shared_bytes)), body,
+                   after);
       build.enter(body);
       build.store(build.word(0), build.to_pointer(offset, address_space::shared), {});
       build.add_incoming(offset, first, before);
       build.add_incoming(offset, build.add(offset, build.word(4 * invocations())), body);
       build.branch(head);
       build.enter(after);
-      barrier({memory_scope::workgroup, memory_scope::workgroup, semantics_acquire_release | semantics_shared});
+      barrier({memory_scope::workgroup, memory_scope::workgroup,
+               semantics_acquire_release | semantics_shared});
    }
 
    void check_limits() const

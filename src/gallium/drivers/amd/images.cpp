@@ -115,6 +115,7 @@ format_support support_of(VkFormat number)
       support.buffer = buffer_features(*format, hardware);
    } else {
       support.image = depth_stencil_features(*format);
+      support.is_tiled = true;
    }
    if (support.image & (VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT |
                         VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT))

@@ -90,7 +90,8 @@ void emit_depth_stencil_target(command_stream &stream, const image_view &depth,
    stream.set(DB_Z_INFO,
               {format(!depth.source ? no_depth
                       : is_float    ? float32
-                                    : bits == 24 ? unorm24 : unorm16) |
+                      : bits == 24  ? unorm24
+                                    : unorm16) |
                   num_samples(std::countr_zero(target.samples)) | sw_mode(swizzle_mode_of(target)) |
                   maxmip(target.levels - 1) | zrange_precision(1),
                format(stencil.source != nullptr) | sw_mode(swizzle_mode_of(target)) |

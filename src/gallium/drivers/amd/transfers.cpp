@@ -132,7 +132,9 @@ endpoint image_destination(image_view view)
                                     : R"(#define SAMPLES 1
                  BINDING image2DArray d; void write(ivec3 p, int i, vec4 v) { imageStore(d, p, v); })",
            descriptor_storage_image, listed(descriptor_of(view, descriptor_storage_image)),
-           format.is_srgb() ? to_srgb : format.bits == 24 ? to_24_bits : endpoint().encoding};
+           format.is_srgb()    ? to_srgb
+           : format.bits == 24 ? to_24_bits
+                               : endpoint().encoding};
 }
 
 endpoint buffer_destination(const texel_buffer_view &view)
@@ -148,8 +150,7 @@ void run_transfer(recorder &out, const endpoint &source, const endpoint &destina
    std::vector<uint32_t> set = source.words;
    set.insert(set.end(), destination.words.begin(), destination.words.end());
    const descriptor_type types[] = {source.type, destination.type};
-   out.run_internal(fmt::format(transfer_glsl, source.glsl, destination.glsl,
-                                destination.encoding),
+   out.run_internal(fmt::format(transfer_glsl, source.glsl, destination.glsl, destination.encoding),
                     types, set, std::as_bytes(std::span(&constants, 1)),
                     {(constants.size[0] + 7) / 8, (constants.size[1] + 7) / 8, constants.size[2]},
                     pm4::header::predicate(is_conditional));

@@ -144,7 +144,9 @@ void blit_on_host(context &gl, const blit_operation &blit)
 {
    const uint32_t samples = blit.source->samples ? blit.destination->samples : 0;
    for (uint32_t sample = 0; sample < samples; sample++) {
-      blit_rows(blit, host_rows(gl, blit.source, blit.aspect, access::read, sample),
+      // The source comes first, since reaching it may flush.
+      const texel_rows source = host_rows(gl, blit.source, blit.aspect, access::read, sample);
+      blit_rows(blit, source,
                 host_rows(gl, blit.destination, blit.aspect, access::write, sample)
                    .from(blit.written.x, blit.written.y));
    }

@@ -20,6 +20,33 @@ VkExtent2D extent_of(const rectangle &area)
    return {uint32_t(area.width), uint32_t(area.height)};
 }
 
+bool is_tiled(slice place, VkImageAspectFlags aspect)
+{
+   return place->storage->image.layout.at(aspect, place->level).row_pitch == 0;
+}
+
+texel_rows staged_rows(context &gl, slice place, VkImageAspectFlags aspect, access how)
+{
+   const format_info &format = place->format->info().plane(aspect);
+   const auto staging = std::make_shared<image_storage>();
+   staging->memory = gl.device.allocate(packed_bytes(format, place->width, place->height));
+   const VkBufferImageCopy whole{
+      .imageSubresource = place.layers(aspect),
+      .imageExtent = {uint32_t(place->width), uint32_t(place->height), 1}};
+   gl.commands.use(place->storage);
+   gl.commands.use(staging, access::write);
+   gl.commands.outside_scope().copy(place.image(), staging->memory->address, whole);
+   gl.commands.wait_for(*staging, access::read);
+   if (how == access::write) {
+      gl.commands.use(staging);
+      gl.commands.use(place->storage, access::write);
+      gl.commands.outside_scope().copy(staging->memory->address, place.image(), whole);
+   }
+   texel_rows rows = packed_rows(format, staging->memory->data, place->width);
+   rows.staging = staging;
+   return rows;
+}
+
 } // namespace
 
 std::shared_ptr<image_storage> allocate_image(gallium::device &device,
@@ -80,6 +107,8 @@ VkOffset3D slice::offset(int32_t x, int32_t y) const
 texel_rows host_rows(context &gl, slice place, VkImageAspectFlags aspect, access how,
                      uint32_t sample)
 {
+   if (is_tiled(place, aspect))
+      return staged_rows(gl, place, aspect, how);
    const image_storage &storage = *place->storage;
    gl.commands.wait_for(storage, how);
    const gallium::level_layout &layout = storage.image.layout.at(aspect, place->level);
@@ -118,7 +147,8 @@ slice_reader::slice_reader(context &gl, slice place, VkImageAspectFlags aspect,
 void write_stored(context &gl, slice place, VkImageAspectFlags aspect, const rectangle &area,
                   const row_writer &write)
 {
-   if (place->samples || !gl.commands.is_busy(*place->storage, access::write)) {
+   if (!is_tiled(place, aspect) &&
+       (place->samples || !gl.commands.is_busy(*place->storage, access::write))) {
       for (uint32_t sample = 0; sample < std::max(place->samples, 1U); sample++)
          write(host_rows(gl, place, aspect, access::write, sample).from(area.x, area.y));
       return;

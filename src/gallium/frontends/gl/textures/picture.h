@@ -61,13 +61,15 @@ struct texel_rows {
    std::byte *data;
    ptrdiff_t pitch;
    const format_info *format;
+   /// Holds them, if they are a copy of a tiled image.
+   std::shared_ptr<const image_storage> staging{};
 
    /// In texels, at the corner of a block.
    std::byte *at(int32_t x, int32_t y) const
    {
       return data + y / format->block_height * pitch + x / format->block_width * format->bytes;
    }
-   texel_rows from(int32_t x, int32_t y) const { return {at(x, y), pitch, format}; }
+   texel_rows from(int32_t x, int32_t y) const { return {at(x, y), pitch, format, staging}; }
 };
 
 /// Rows with no gaps between them.
@@ -91,7 +93,8 @@ struct slice {
    VkOffset3D offset(int32_t x, int32_t y) const;
 };
 
-/// Its memory, once the device is done with it. This may flush.
+/// Its memory, once the device is done with it. This may flush. Of a tiled image it is a copy of
+/// the first sample, which must be written before the next flush, and then goes to every sample.
 texel_rows host_rows(context &gl, slice place, VkImageAspectFlags aspect, access how,
                      uint32_t sample = 0);
 
