@@ -201,18 +201,17 @@ TEST_F(pipelines, many_threads_create_and_destroy_through_one_cache)
    constexpr uint32_t kinds = 3;
    const VkPipelineCache cache = new_cache();
    std::vector<creation> made(threads);
-   {
-      std::vector<std::jthread> workers;
-      for (uint32_t i = 0; i < threads; i++) {
-         workers.emplace_back([&, i] {
-            for (uint32_t round = 0; round < 4; round++)
-               vkDestroyPipeline(
-                  device, try_storing((i + round) % kinds, round % 2 ? cache : nullptr).handle,
-                  nullptr);
-            made[i] = try_storing(i % kinds, cache);
-         });
+   const auto churn = [&](uint32_t i) {
+      for (uint32_t round = 0; round < 4; round++) {
+         const creation passing = try_storing((i + round) % kinds, round % 2 ? cache : nullptr);
+         vkDestroyPipeline(device, passing.handle, nullptr);
       }
-   }
+      made[i] = try_storing(i % kinds, cache);
+   };
+   std::vector<std::jthread> workers;
+   for (uint32_t i = 0; i < threads; i++)
+      workers.emplace_back(churn, i);
+   workers.clear();
    for (uint32_t i = 0; i < threads; i++)
       EXPECT_EQ(use_up(made[i]), i % kinds);
 }
@@ -228,12 +227,11 @@ TEST_F(pipelines, a_shader_that_cannot_be_compiled_fails_with_a_message)
    const auto message_for = [&](const words &code, const char *entry_point) {
       const VkShaderModule module = bench.create(vkCreateShaderModule, vkDestroyShaderModule,
                                                  {{}, nullptr, 0, code.size() * 4, code.data()});
-      EXPECT_THROW(bench.make_compute("void main() {}", {},
-                                      [&](auto &info) {
-                                         info.stage.module = module;
-                                         info.stage.pName = entry_point;
-                                      }),
-                   std::runtime_error);
+      const auto replace = [&](VkComputePipelineCreateInfo &info) {
+         info.stage.module = module;
+         info.stage.pName = entry_point;
+      };
+      EXPECT_THROW(bench.make_compute("void main() {}", {}, replace), std::runtime_error);
       return plain.take_errors().at(0);
    };
    EXPECT_NE(message_for(good, "absent").find("absent"), std::string::npos);
