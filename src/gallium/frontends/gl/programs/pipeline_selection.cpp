@@ -210,7 +210,7 @@ void bind_graphics_pipeline(context &gl, const draw_inputs &inputs)
    bound_pipeline &bound = state.graphics;
    uint32_t dirty = gl.dirty;
    const bool has_fixed_fragments = gl.compatibility && !state.program_for(fragment_stage);
-   if (dirty & (key_dependencies | (has_fixed_fragments ? dirty_textures : 0))) {
+   if (dirty & (key_dependencies | (has_fixed_fragments ? uint32_t(dirty_textures) : 0))) {
       if (has_fixed_fragments)
          bound.programs[fragment_stage] = gl.raster.discards ? nullptr : fixed_fragment_program(gl);
       const stage_array stages = stages_of(bound);

@@ -56,10 +56,10 @@ uint32_t dependencies_of(glsl::gl_state state)
 std::vector<descriptor_binding> descriptors_of(const stage_array &stages)
 {
    std::vector<descriptor_binding> descriptors;
-   for (uint32_t set = 0; set < (stages[compute_stage] ? 1 : compute_stage); set++) {
+   for (uint32_t set = 0; set < (stages[compute_stage] ? 1 : uint32_t(compute_stage)); set++) {
       for (const uint32_t binding : {default_block_binding, state_block_binding})
          descriptors.push_back({set, binding, descriptor_dynamic_uniform_buffer, 1});
-      const executable_stage *stage = stages[stages[compute_stage] ? compute_stage : set];
+      const executable_stage *stage = stages[stages[compute_stage] ? uint32_t(compute_stage) : set];
       for (uint32_t i = 0; stage && i < stage->bindings.size(); i++)
          descriptors.push_back({set, first_resource_binding + i,
                                 descriptor_type_of(stage->bindings[i]), stage->bindings[i].count});

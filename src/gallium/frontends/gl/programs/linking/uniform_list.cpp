@@ -85,7 +85,7 @@ private:
          return found->second;
       std::vector<ir_member> members;
       for (const ir_member &member : type->members)
-         members.push_back({member.name, own_type(member.type)});
+         members.push_back(ir_member{member.name, own_type(member.type)});
       return structures[type] = types.structure("", members);
    }
 
