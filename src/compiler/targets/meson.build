@@ -32,3 +32,4 @@ codegen_sources = files(
 llvm_sources += files('amd/scalar_copies.cpp', 'amd/shape_loads.cpp')
 
 subdir('cpu')
+subdir('intel')

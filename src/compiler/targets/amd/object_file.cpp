@@ -1,6 +1,6 @@
 #include "compiler/targets/amd/object_file.h"
 
-#include <elf.h>
+#include "compiler/targets/elf_file.h"
 
 #include <cassert>
 #include <cstring>
@@ -34,18 +34,6 @@ std::vector<Record> read_all(std::string_view bytes)
    for (size_t offset = 0; offset < bytes.size(); offset += sizeof(Record))
       records.push_back(read_at<Record>(bytes, offset));
    return records;
-}
-
-template <typename Records>
-std::string_view bytes_of(const Records &records)
-{
-   const auto bytes = std::as_bytes(std::span(records));
-   return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
-}
-
-void align(std::string &bytes, size_t alignment)
-{
-   bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
 }
 
 /// An object that LLVM has just written, so nothing in it is checked.
@@ -136,70 +124,8 @@ std::string metadata_note(const shader_metadata &metadata)
    for (const varying &entry : metadata.varyings)
       words.insert(words.end(), {uint32_t(entry.kind), entry.index, entry.is_flat});
 
-   constexpr char owner[] = "Tepui";
-   const Elf64_Nhdr header[] = {
-      {sizeof(owner), uint32_t(bytes_of(words).size()), metadata_note_type}};
-   std::string note(bytes_of(header));
-   note += bytes_of(owner);
-   align(note, 4);
-   return note += bytes_of(words);
+   return tepui_note(metadata_note_type, bytes_of(words));
 }
-
-class object_writer {
-public:
-   uint32_t add_name(std::string_view name)
-   {
-      const auto offset = uint32_t(names.size());
-      names.append(name).push_back('\0');
-      return offset;
-   }
-
-   /// Returns its index.
-   uint16_t add_section(std::string_view name, Elf64_Shdr section, std::string_view contents)
-   {
-      section.sh_name = add_name(name);
-      place(section, contents);
-      return uint16_t(sections.size() - 1);
-   }
-
-   /// The strings come last, and serve the symbols too.
-   uint16_t index_after_next() const { return uint16_t(sections.size() + 1); }
-
-   std::string finish(uint32_t flags)
-   {
-      const uint32_t own_name = add_name(".strtab");
-      place({.sh_name = own_name, .sh_type = SHT_STRTAB, .sh_addralign = 1}, names);
-      align(file, 8);
-      const Elf64_Ehdr header{
-         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-         .e_type = ET_REL,
-         .e_machine = EM_AMDGPU,
-         .e_version = EV_CURRENT,
-         .e_shoff = file.size(),
-         .e_flags = flags,
-         .e_ehsize = sizeof(Elf64_Ehdr),
-         .e_shentsize = sizeof(Elf64_Shdr),
-         .e_shnum = uint16_t(sections.size()),
-         .e_shstrndx = uint16_t(sections.size() - 1),
-      };
-      std::memcpy(file.data(), &header, sizeof(header));
-      return std::move(file += bytes_of(sections));
-   }
-
-private:
-   void place(Elf64_Shdr section, std::string_view contents)
-   {
-      align(file, section.sh_addralign);
-      section.sh_offset = file.size();
-      section.sh_size = contents.size();
-      file += contents;
-      sections.push_back(section);
-   }
-
-   std::string file = std::string(sizeof(Elf64_Ehdr), '\0');
-   std::string names = std::string(1, '\0');
-   std::vector<Elf64_Shdr> sections = {{}};
-};
 
 } // namespace
 
@@ -259,7 +185,7 @@ std::string write_object(const linked_code &code, const shader_metadata &metadat
                        .sh_addralign = 8,
                        .sh_entsize = sizeof(Elf64_Sym)},
                       bytes_of(symbols));
-   return object.finish(code.elf_flags);
+   return object.finish(EM_AMDGPU, code.elf_flags);
 }
 
 } // namespace tepui::amd

@@ -1,0 +1,5 @@
+core_sources += files(
+  'isa/encoding.cpp',
+  'isa/printer.cpp',
+  'metadata.cpp',
+)
