@@ -62,6 +62,12 @@ class Listings(CommandTest):
         self.run_program("llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx1030", "-mattr=+wavefrontsize64",
                          input=listing.encode())
 
+    def test_outputs_keep_the_lines_that_compute_them(self) -> None:
+        self.write("b.vert", "#version 450\nlayout(location = 0) in vec4 p;\nvoid main() {\n"
+                             "gl_Position = sqrt(p);\n}\n")
+        self.assertRegex(self.text("--target=gfx1030", "-O", "-g", "-S", "-o", "-", "b.vert"),
+                         r"; b.vert:4: .*\n(\t.*\n)*\tv_sqrt_f32")
+
     def test_lines_do_not_change_the_code(self) -> None:
         flags = ["--target=gfx1030", "-O", "-S", "-o", "-", "loop.comp"]
         self.assertEqual(re.sub(r"; loop.comp.*\n", "", self.text("-g", *flags)), self.text(*flags))

@@ -64,6 +64,7 @@ private:
          return {.reads_mutable = !node->variable()->is_immutable()};
 
       node = state.definition->value;
+      last_grafted = state.definition->location;
       builder.cursor.list->remove(state.definition);
       progress = true;
       return {state.value.depth, state.value.reads_mutable, true};
@@ -98,7 +99,12 @@ private:
 
    void visit_assign(ir_assign &assign)
    {
+      const opcode top = assign.value->op;
       const tree_summary value = rewrite(assign.value, 0);
+      // A statement that only passed a value on now does the work, and takes the work's line.
+      if (value.is_changed && last_grafted.is_known() &&
+          (top == opcode::variable || top == opcode::swizzle || top == opcode::construct))
+         assign.location = last_grafted;
       const ir_variable *temporary = defined_temporary(assign);
       if (!temporary) {
          for_each_path_value(*assign.target, [&](ir_expression *&index) { rewrite(index, 1); });
@@ -147,6 +153,7 @@ private:
    uint32_t now = 0;
    uint32_t last_store = 0;
    uint32_t last_barrier = 0;
+   source_location last_grafted;
    bool progress = false;
 };
 
