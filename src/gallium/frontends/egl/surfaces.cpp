@@ -81,8 +81,9 @@ uintptr_t window_at(const display &owner, const void *window)
 [[noreturn]] void refuse_pixmap(EGLDisplay handle, EGLConfig settings)
 {
    const display &owner = display_of(handle);
+   check(owner.connection, EGL_BAD_NATIVE_PIXMAP);
    owner.config_of(settings);
-   throw error{owner.connection ? EGL_BAD_MATCH : EGL_BAD_NATIVE_PIXMAP};
+   throw error{EGL_BAD_MATCH};
 }
 
 /// Nothing for what a window does not have.

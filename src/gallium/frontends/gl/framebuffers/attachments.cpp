@@ -176,7 +176,7 @@ void define_renderbuffer(context &gl, renderbuffer &target, GLsizei wanted, GLen
 {
    const internal_format *format =
       gl.is_es() ? find_sized_format(gl, name) : choose_format(gl, name);
-   if (!format || name <= 4 || !is_renderable(gl, *format))
+   if (!format || name <= 4 || is_generic_compressed(name) || !is_renderable(gl, *format))
       fail_enum("renderable format", name);
    check_value(std::min({wanted, width, height}) >= 0 &&
                   std::max(width, height) <= limits::max_texture_size,

@@ -99,7 +99,9 @@ public:
    copied_image(context &gl, GLuint name, GLenum target, GLint level) : level(level)
    {
       if (target == GL_RENDERBUFFER) {
-         shape = &gl.shared->renderbuffers.at(name, GL_INVALID_VALUE)->contents;
+         const name_table<renderbuffer> &names = gl.shared->renderbuffers;
+         shape = &names.at(name, names.is_reserved(name) ? GL_INVALID_OPERATION : GL_INVALID_VALUE)
+                     ->contents;
          check_value(level == 0, "a renderbuffer has one level");
          check_operation(shape->format, "the renderbuffer has no storage");
          return;

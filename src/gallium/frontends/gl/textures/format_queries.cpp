@@ -171,7 +171,11 @@ std::vector<GLint64> query_format(const context &gl, GLenum target_name, GLenum 
                                   GLenum name)
 {
    const std::optional<texture_target> target = find_target(gl, target_name);
-   const internal_format *format = choose_format(gl, format_name);
+   const bool has_pixels = target && !is_multisample(*target) && target != texture_target::buffer;
+   const bool is_refused = target == texture_target::buffer
+                              ? !find_sized_format(gl, format_name)
+                              : !has_pixels && is_generic_compressed(format_name);
+   const internal_format *format = is_refused ? nullptr : choose_format(gl, format_name);
    if (target_name != GL_RENDERBUFFER && (!target || (gl.is_es() && !is_multisample(*target))))
       fail_enum("target", target_name);
    if (gl.is_es() && (!format || !is_renderable(gl, *format)))

@@ -59,6 +59,13 @@ const internal_format &sized_format(GLenum name);
 /// Takes unsized and generic compressed names too. In OpenGL ES the pixels' type chooses the size.
 const internal_format *choose_format(const context &gl, GLenum name, GLenum type = GL_NONE);
 
+constexpr bool is_generic_compressed(GLenum name)
+{
+   return (name >= GL_COMPRESSED_ALPHA && name <= GL_COMPRESSED_RGBA) ||
+          (name >= GL_COMPRESSED_SRGB && name <= GL_COMPRESSED_SLUMINANCE_ALPHA) ||
+          is_any_of(name, GL_COMPRESSED_RED, GL_COMPRESSED_RG);
+}
+
 bool is_renderable(const context &gl, const internal_format &format);
 bool is_image_format(const context &gl, const internal_format &format);
 /// The fewest samples that the device has and that are at least `wanted`, or else 0.

@@ -157,7 +157,7 @@ void set_texture_sampling(context &gl, texture &owner, GLenum name, const parame
       return !is_any_of(wrap, GL_CLAMP, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER);
    };
    if (owner.target == texture_target::rectangle &&
-       (changed.uses_mipmaps() || repeats(changed.wrap[0]) || repeats(changed.wrap[1])))
+       (changed.uses_mipmaps() || std::ranges::any_of(changed.wrap, repeats)))
       fail_enum("value for a rectangle texture", value.integer());
    owner.sampling = changed;
 }
@@ -302,12 +302,7 @@ state_value query_channel(const internal_format *format, GLenum name)
 /// A generic compressed format is stored without compression, and then named by its base.
 GLenum reported_format(const picture &shape)
 {
-   const GLenum given = shape.given_format;
-   const bool is_generic =
-      (given >= GL_COMPRESSED_ALPHA && given <= GL_COMPRESSED_RGBA) ||
-      (given >= GL_COMPRESSED_SRGB && given <= GL_COMPRESSED_SLUMINANCE_ALPHA) ||
-      is_any_of(given, GL_COMPRESSED_RED, GL_COMPRESSED_RG);
-   return is_generic ? shape.format->base : given;
+   return is_generic_compressed(shape.given_format) ? shape.format->base : shape.given_format;
 }
 
 state_value query_level(const context &gl, const texture_part &part, GLint level, GLenum name)

@@ -69,7 +69,7 @@ void define_multisample(context &gl, const texture_part &part, GLsizei wanted, G
    check_value(wanted >= 1, "there must be a sample");
    const internal_format *format =
       is_immutable ? &storage_format(gl, part, name, size) : choose_format(gl, name);
-   if (!format || !is_renderable(gl, *format))
+   if (!format || is_generic_compressed(name) || !is_renderable(gl, *format))
       fail_enum("renderable format", name);
    const unsigned samples = choose_samples(gl, *format, wanted);
    check_operation(samples || part.is_proxy, "the format cannot have so many samples");

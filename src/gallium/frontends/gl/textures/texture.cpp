@@ -181,11 +181,10 @@ texture::texture(const context &gl, texture_target target)
 {
    if (gl.is_es() && gl.version < 30)
       depth_mode = GL_LUMINANCE;
-   if (target == texture_target::rectangle) {
-      sampling.minification = GL_LINEAR;
+   if (target == texture_target::rectangle || is_multisample(target)) {
+      sampling.minification = sampling.magnification =
+         is_multisample(target) ? GL_NEAREST : GL_LINEAR;
       sampling.wrap.fill(GL_CLAMP_TO_EDGE);
-   } else if (is_multisample(target)) {
-      sampling.minification = sampling.magnification = GL_NEAREST;
    }
 }
 
