@@ -8,6 +8,10 @@ Sections:
   code      code bytes, occupancy and spills, against ACO
   scaling   ten times the statements, branches, functions, variables or macros
   device    six Vulkan workloads on the CPU device, against lavapipe
+  driver    creating the samples' pipelines on the simulated AMD device, against RADV with LLVM
+  opengl    glmark2's off-screen score on the CPU device, against llvmpipe
+  batch     tepuic with a warm cache against none, and with two threads against one
+  memory    the peak after 100,000 compiles in one process, against that after 1,000
   limits    time and memory to refuse input that is past a limit
 
 The exit status is 1 if a compile fails or a figure misses its goal.
@@ -34,6 +38,7 @@ import scaling
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = "gfx1030"
+NO_CACHE = {"TEPUI_CACHE_MEGABYTES": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
 RADV_FAMILY = "navi21"
 RADV_WAVE_SIZE = 64
 RADV_STAGES = {"vertex": "Vertex Shader", "fragment": "Fragment Shader",
@@ -52,7 +57,7 @@ def mesa_driver(name: str) -> dict[str, str]:
     manifests = sorted(Path("/usr/share/vulkan/icd.d").glob(f"{name}_icd*.json"))
     if not manifests:
         raise Failure(f"Mesa's {name} driver is not installed")
-    return {"VK_ICD_FILENAMES": ":".join(map(str, manifests)), "MESA_SHADER_CACHE_DISABLE": "true"}
+    return {"VK_ICD_FILENAMES": ":".join(map(str, manifests))} | NO_CACHE
 
 
 class Bench:
@@ -126,9 +131,12 @@ class Bench:
         environment = mesa_driver("radeon") | {
             "RADV_FORCE_FAMILY": RADV_FAMILY,
             "RADV_DEBUG": "nocache,nongg" + (",llvm" if uses_llvm else "")}
+        return self.create_pipelines([], environment)
+
+    def create_pipelines(self, launcher: list[str | Path], environment: dict[str, str]) -> Rows:
         lines = (" ".join(f"{name}.spv" for name in pipeline) for pipeline in self.pipelines)
-        return self.measure([self.pipeline_stats, "--repeat", str(self.arguments.repeat)], lines,
-                            self.shader_folder, environment)
+        command = [*launcher, self.pipeline_stats, "--repeat", str(self.arguments.repeat)]
+        return self.measure(command, lines, self.shader_folder, environment)
 
     def tepuic_statistics(self, *flags: str) -> list[dict[str, Any]]:
         done = subprocess.run([self.program("tepuic"), f"--target={TARGET}", "-O", "--link", "-w",
@@ -257,12 +265,62 @@ def device_section(bench: Bench) -> None:
         return {row["name"]: row["milliseconds"]
                 for row in map(json.loads, done.stdout.splitlines())}
 
-    ours, theirs = times([bench.program("tepui-run")], {}), times([], mesa_driver("lvp"))
+    ours, theirs = times([bench.program("tepui-run")], NO_CACHE), times([], mesa_driver("lvp"))
     ratios = {name: theirs[name] / ours[name] for name in ours}
     for name, ratio in ratios.items():
         bench.report(f"{name}: speed / lavapipe's", ratio,
                      f"{ours[name]:.1f} ms against {theirs[name]:.1f} ms", at_least=0.8)
     bench.report("geometric mean", statistics.geometric_mean(ratios.values()), "", at_least=1.2)
+
+
+def driver_section(bench: Bench) -> None:
+    ours = bench.create_pipelines([bench.program("tepui-run"), "--device=amd-sim"], NO_CACHE)
+    our_ms, llvm_ms = totals("ms", ours, bench.radv(True))
+    bench.report("time / RADV with LLVM's", our_ms / llvm_ms,
+                 f"{our_ms:.0f} ms against {llvm_ms:.0f} ms", at_most=0.9)
+
+
+def opengl_section(bench: Bench) -> None:
+    def frame_rates(launcher: list[str | Path]) -> tuple[int, list[int]]:
+        output = subprocess.run(["xvfb-run", "--auto-servernum", *launcher, "glmark2-es2",
+                                 "--off-screen", "-b", ":duration=1"], text=True, check=True,
+                                stdout=subprocess.PIPE, env=os.environ | NO_CACHE).stdout
+        score = int(re.findall(r"glmark2 Score: (\d+)", output)[0])
+        return score, [int(rate) for rate in re.findall(r"FPS: (\d+)", output)]
+
+    ours, our_scenes = frame_rates([bench.program("tepui-run")])
+    theirs, their_scenes = frame_rates(["env", "LIBGL_ALWAYS_SOFTWARE=1"])
+    bench.report("score / llvmpipe's", ours / theirs, f"{ours} against {theirs}", at_least=1)
+    ratios = [one / other for one, other in zip(our_scenes, their_scenes, strict=True)]
+    bench.report("geometric mean of the scenes", statistics.geometric_mean(ratios),
+                 f"from {min(ratios):.2f} to {max(ratios):.2f}")
+
+
+def batch_section(bench: Bench) -> None:
+    def fastest_ms(*flags: str) -> float:
+        def once() -> float:
+            start = time.perf_counter()
+            bench.tepuic_statistics(*flags)
+            return (time.perf_counter() - start) * 1e3
+        return min(once() for _ in range(bench.arguments.repeat + 1))
+
+    one, two = fastest_ms("-j1"), fastest_ms("-j2")
+    bench.report("speed with -j2 / -j1", one / two, f"{two:.0f} ms against {one:.0f} ms",
+                 at_least=1.7)
+    with tempfile.TemporaryDirectory() as folder:
+        warm = fastest_ms("-j1", f"--cache={folder}")
+    bench.report("speed with a warm cache / none", one / warm,
+                 f"{warm:.1f} ms against {one:.0f} ms", at_least=20)
+
+
+def memory_section(bench: Bench) -> None:
+    for target in ("spirv", TARGET):
+        few, many = (bench.measure([bench.program("bench/time-tepui"), "-O", f"--target={target}",
+                                    f"--repeat={count}"], ["lit.frag"],
+                                   ROOT / "examples")[""]["peak_kilobytes"]
+                     for count in (1000, 100_000))
+        bench.report(f"{target}: peak after 100,000 / 1,000", many / few,
+                     f"{many / 1024:.1f} MiB against {few / 1024:.1f}", at_most=1.05)
 
 
 def scaling_section(bench: Bench) -> None:
@@ -335,7 +393,9 @@ def limits_section(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "spirv": spirv_section, "process": process_section, "isa": isa_section, "code": code_section,
-    "device": device_section, "scaling": scaling_section, "limits": limits_section,
+    "device": device_section, "driver": driver_section, "opengl": opengl_section,
+    "batch": batch_section, "memory": memory_section,
+    "scaling": scaling_section, "limits": limits_section,
 }
 
 
