@@ -133,6 +133,20 @@ TEST(draws, a_condition_holds_for_draws_and_clears)
    EXPECT_EQ(pixel_at(8, 8), green);
 }
 
+TEST(draws, may_be_pending_when_an_exit_handler_releases_the_context)
+{
+   GTEST_FLAG_SET(death_test_style, "threadsafe");
+   const auto draw_and_exit = [] {
+      const gl_session session;
+      atexit([] { eglReleaseThread(); });
+      use_green();
+      glEnable(GL_BLEND);
+      draw_screen();
+      exit(0);
+   };
+   EXPECT_EXIT(draw_and_exit(), testing::ExitedWithCode(0), "");
+}
+
 TEST(framebuffers, a_clear_obeys_masks_and_the_scissor)
 {
    const gl_session session;

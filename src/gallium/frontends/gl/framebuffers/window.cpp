@@ -10,9 +10,15 @@ namespace {
 thread_local context *current_context = nullptr;
 
 /// The device may compile while it runs, so it must be idle before LLVM's statics are destroyed.
-/// Only a thread's own destructors come that early in exit().
+/// Only a thread's own destructors come that early in exit(). What is not yet flushed would be
+/// run by an exit handler that releases the context.
 struct exit_guard {
-   ~exit_guard() { open_screen()->drain(); }
+   ~exit_guard()
+   {
+      if (current_context)
+         flush_to_fence(*current_context);
+      open_screen()->drain();
+   }
 };
 
 /// Blue comes first, as X has it.
