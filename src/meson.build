@@ -91,7 +91,7 @@ codegen_module = shared_library(
   codegen_sources,
   link_with: [host_library, emitter_library],
   dependencies: [core, llvm_parts],
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,--wrap=__cxa_atexit'],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: private_directory,

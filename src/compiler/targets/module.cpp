@@ -46,3 +46,10 @@ private:
 }
 
 } // namespace tepui
+
+/// The linker sends here the destructors of the module's static objects, LLVM's among them, so they
+/// never run. A program may exit while a device's thread, or one of its own, is still compiling.
+extern "C" int __wrap___cxa_atexit(void (*)(void *), void *, void *)
+{
+   return 0;
+}
