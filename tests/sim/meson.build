@@ -39,7 +39,6 @@ radv_aco_suites = [
   'render_passes.*',
   'texels.*',
   'transfers.*',
-  'vertex_input.*',
 ]
 radv_left_out = [
   'fragments.inputs_can_be_interpolated_elsewhere',

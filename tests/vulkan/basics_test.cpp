@@ -47,6 +47,32 @@ TEST_F(basics, triangle_interpolates_across_the_target)
    }
 }
 
+TEST_F(basics, vertices_convert_short_attributes)
+{
+   NEEDS("vertexPipelineStoresAndAtomics");
+   const buffer vertex = make_buffer(std::vector<uint16_t>{0, 0xffff, 0x8000, 0x7fff, 0xc100});
+   const buffer results = make_buffer(4 * sizeof(vec4));
+   const pipeline copy = make_graphics({.vertex = R"(
+         layout(location = 0) in vec4 given[4];
+         layout(binding = 0) buffer destination { vec4 results[4]; };
+         void main() { results = given; gl_Position = vec4(0); })",
+                                        .fragment = "void main() {}",
+                                        .descriptors = {storage(results)},
+                                        .bindings = {{0, 0}},
+                                        .attributes = {{0, 0, VK_FORMAT_R16G16_UNORM, 0},
+                                                       {1, 0, VK_FORMAT_R16G16_SNORM, 4},
+                                                       {2, 0, VK_FORMAT_R16G16_SNORM, 0},
+                                                       {3, 0, VK_FORMAT_R16_SFLOAT, 8}}});
+   const VkDeviceSize offset = 0;
+   vkCmdBindVertexBuffers(commands, 0, 1, &vertex.handle, &offset);
+   draw(copy, make_image());
+
+   const std::vector<vec4> found = read<vec4>(results);
+   const vec4 expected[] = {{0, 1, 0, 1}, {-1, 1, 0, 1}, {0, -1.0F / 32767, 0, 1}, {-2.5, 0, 0, 1}};
+   for (unsigned i = 0; i < 16; i++)
+      EXPECT_FLOAT_EQ(found[i / 4][i % 4], expected[i / 4][i % 4]) << i;
+}
+
 TEST_F(basics, triangle_samples_a_texture)
 {
    const std::vector<uint32_t> texels{0xff0000ff, 0xff00ff00, 0xffff0000, 0x80402010};

@@ -198,7 +198,7 @@ texel_value texture_sampler::sample(const sample_request &request) const
 
 texel_value texture_sampler::gather(const sample_request &request, uint32_t channel) const
 {
-   const uint32_t level = view.first_level + uint32_t(level_of(clamped_lod(request)) + 0.5F);
+   const uint32_t level = view.first_level + uint32_t(std::lround(level_of(clamped_lod(request))));
    const footprint area = footprint_of(request, level, true);
    constexpr uint32_t corners[] = {0b10, 0b11, 0b01, 0b00};
    texel_value result;

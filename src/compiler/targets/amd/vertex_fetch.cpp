@@ -56,6 +56,28 @@ struct attribute_loader {
       return channels;
    }
 
+   /// OpenGL lets a 16-bit channel lie at an odd address, which only an untyped load can reach.
+   components load_shorts(const format_info &format) const
+   {
+      const bool has_sign = format.is_signed_number();
+      components channels;
+      for (unsigned i = 0; i < format.channels; i++) {
+         llvm_value value = build.call(
+            "llvm.amdgcn.struct.buffer.load", build.i16,
+            {descriptor, index, build.word(offset + 2 * i), build.word(0), build.word(0)});
+         build.make_invariant(value);
+         if (format.number == number_format::floating)
+            value = build.bitcast(value, build.f16);
+         value = build.convert(value, format.is_integer() ? build.i32 : build.f32, has_sign);
+         if (format.is_normalized())
+            value = build.multiply(value, build.real(build.f32, 1.0 / (has_sign ? 32767 : 65535)));
+         channels.push_back(format.number == number_format::snorm
+                               ? build.max(value, build.real(build.f32, -1))
+                               : value);
+      }
+      return channels;
+   }
+
    components load_typed(const format_info &format, unsigned count, uint32_t hardware_format) const
    {
       components channels;
@@ -95,8 +117,9 @@ components fetch_attribute(stage_target &target, const vertex_attribute &attribu
       build.vector_type(build.i32, 4), target.user_register(user_data_kind::vertex_buffers),
       build.word(binding.binding * buffer_descriptor_bytes), 16);
    const attribute_loader loader{build, descriptor, index, attribute.offset};
-   components channels =
-      typed ? loader.load_typed(*format, count, *typed) : loader.load_raw(*format);
+   components channels = count == 1 && format->bits == 16 ? loader.load_shorts(*format)
+                         : typed ? loader.load_typed(*format, count, *typed)
+                                 : loader.load_raw(*format);
    if (format->swaps_red_and_blue)
       std::swap(channels[0], channels[2]);
 
