@@ -13,7 +13,7 @@ class host_compiler;
 }
 
 struct code_request {
-   /// A processor as LLVM names it.
+   /// An AMD processor as LLVM names it, or `tgl`.
    std::string_view target;
    const pipeline_state *state = nullptr;
    bool optimizes = false;
@@ -25,6 +25,8 @@ struct code_request {
    bool wants_source_lines = false;
    /// `listing`, with its locations and live registers, and `occupancy`.
    bool wants_analysis = false;
+   /// For `tgl`, unless it is 0: spills until the shader takes about this many registers.
+   uint32_t register_limit = 0;
 };
 
 struct code_statistics {
@@ -38,6 +40,8 @@ struct code_statistics {
    uint32_t scratch_bytes = 0;
    uint32_t shared_bytes = 0;
    uint32_t waves_per_simd = 0;
+   /// Intel's messages.
+   uint32_t sends = 0;
 };
 
 struct generated_code {
