@@ -64,6 +64,8 @@ public:
       (take(values), ...);
    }
 
+   bool is_at_end() const { return rest.empty(); }
+
 private:
    template <typename T>
    T taken()

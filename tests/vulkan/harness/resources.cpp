@@ -47,7 +47,8 @@ VkDeviceMemory workbench::allocate(const VkMemoryRequirements &needs,
 {
    const VkMemoryAllocateFlagsInfo flags{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-      .flags = host.has("bufferDeviceAddress") ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0U};
+      .flags =
+         host.has("bufferDeviceAddress") ? uint32_t(VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT) : 0};
    for (uint32_t type = 0; type < host.memory_properties.memoryTypeCount; type++) {
       const VkMemoryPropertyFlags offered = host.memory_properties.memoryTypes[type].propertyFlags;
       if ((needs.memoryTypeBits >> type & 1) && (offered & properties) == properties) {

@@ -5,6 +5,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/targets/amd/graphics_registers.h"
 #include "gallium/device/internal_shader.h"
+#include "util/byte_stream.h"
 
 #include <algorithm>
 #include <cstring>
@@ -88,34 +89,18 @@ amd_program::amd_program(gpu &owner, program_description description, diagnostic
    upload(owner);
 }
 
-// Stored, it is the vertex extents, and then each object after its size.
-
 amd_program::amd_program(gpu &owner, std::string_view bytes)
 {
-   const auto take = [&](auto &value) {
-      std::memcpy(&value, bytes.data(), sizeof(value));
-      bytes.remove_prefix(sizeof(value));
-   };
-   take(vertex_extents);
-   for (uint64_t size = 0; !bytes.empty(); bytes.remove_prefix(size)) {
-      take(size);
-      objects.emplace_back(bytes.substr(0, size));
-   }
+   byte_reader read(bytes);
+   read(vertex_extents, objects);
    upload(owner);
 }
 
 std::string amd_program::serialize() const
 {
-   std::string bytes;
-   const auto put = [&](const auto &value) {
-      bytes.append(reinterpret_cast<const char *>(&value), sizeof(value));
-   };
-   put(vertex_extents);
-   for (const std::string &object : objects) {
-      put(uint64_t(object.size()));
-      bytes += object;
-   }
-   return bytes;
+   byte_writer write;
+   write(vertex_extents, objects);
+   return std::move(write.bytes);
 }
 
 void amd_program::upload(gpu &owner)

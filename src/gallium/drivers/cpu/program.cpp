@@ -1,19 +1,11 @@
 #include "gallium/drivers/cpu/program.h"
 
 #include "compiler/passes/passes.h"
-#include "gallium/device/adapter.h"
+#include "util/byte_stream.h"
 #include "util/diagnostics.h"
 
 namespace tepui::gallium::cpu {
 namespace {
-
-/// What a serialized stage starts with. Its object and its info follow.
-struct stored_stage {
-   uint64_t stage;
-   uint64_t scratch_bytes;
-   uint64_t object_bytes;
-   uint64_t info_bytes;
-};
 
 struct alignas(host::scratch_alignment) scratch_line {
    std::byte bytes[host::scratch_alignment];
@@ -52,20 +44,11 @@ cpu_program::cpu_program(program_description description, diagnostics &log)
 
 cpu_program::cpu_program(std::string_view bytes)
 {
-   const auto take = [&](size_t count) {
-      if (count > bytes.size())
-         throw device_error(VK_ERROR_INITIALIZATION_FAILED, "a stored program is cut short");
-      const std::string_view taken = bytes.substr(0, count);
-      bytes.remove_prefix(count);
-      return taken;
-   };
-   while (!bytes.empty()) {
-      stored_stage header;
-      std::memcpy(&header, take(sizeof header).data(), sizeof header);
-      host::stage_code code{.scratch_bytes = header.scratch_bytes};
-      code.object = take(header.object_bytes);
-      code.info = take(header.info_bytes);
-      add(shader_stage(header.stage), std::move(code));
+   for (byte_reader read(bytes); !read.is_at_end();) {
+      shader_stage stage{};
+      host::stage_code code;
+      read(stage, code.scratch_bytes, code.object, code.info);
+      add(stage, std::move(code));
    }
 }
 
@@ -107,16 +90,10 @@ std::vector<executable> cpu_program::executables() const
 
 std::string cpu_program::serialize() const
 {
-   std::string bytes;
-   for (const compiled_stage &one : stages) {
-      const host::stage_code &code = one.code;
-      const stored_stage header{uint64_t(one.stage), code.scratch_bytes, code.object.size(),
-                                code.info.size()};
-      bytes.append(reinterpret_cast<const char *>(&header), sizeof header);
-      bytes += code.object;
-      bytes += code.info;
-   }
-   return bytes;
+   byte_writer write;
+   for (const compiled_stage &one : stages)
+      write(one.stage, one.code.scratch_bytes, one.code.object, one.code.info);
+   return std::move(write.bytes);
 }
 
 } // namespace tepui::gallium::cpu
