@@ -1,12 +1,20 @@
 # Simulated kernel devices, which a process preloads. Nothing in the product links them.
 libdrm = dependency('libdrm')
 
+simulated_addresses = static_library(
+  'simulated-addresses',
+  'drm/address_space.cpp',
+  include_directories: source_includes,
+  dependencies: fmt,
+  gnu_symbol_visibility: 'hidden',
+)
+
 simulated_drm = static_library(
   'simulated-drm',
-  'drm/address_space.cpp',
   'drm/buffers.cpp',
   'drm/kernel_device.cpp',
   'drm/preload.cpp',
+  link_with: simulated_addresses,
   include_directories: source_includes,
   dependencies: [fmt, threads, libdrm.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
@@ -18,6 +26,14 @@ simulated_setup = static_library(
   'simulated-setup',
   raster_setup_sources,
   dependencies: gallium_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=2'],
+)
+
+simulated_sampling = static_library(
+  'simulated-sampling',
+  'sampling/texture_filter.cpp',
+  dependencies: core,
   gnu_symbol_visibility: 'hidden',
   override_options: ['optimization=2'],
 )
@@ -51,11 +67,47 @@ amd_simulator = shared_library(
   'amd/vector_operations.cpp',
   'amd/wave.cpp',
   link_whole: simulated_drm,
-  link_with: simulated_setup,
+  link_with: [simulated_sampling, simulated_setup],
   dependencies: [core, llvm, libdrm.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
   # An interpreter that is not optimised is too slow to test with.
   override_options: ['optimization=2'],
+  install: true,
+  install_dir: private_directory,
+  install_rpath: '$ORIGIN',
+)
+
+# The execution unit and the shared functions, on which tests also launch threads of their own.
+simulated_xe = static_library(
+  'simulated-xe',
+  'intel/arithmetic.cpp',
+  'intel/control_flow.cpp',
+  'intel/data_port.cpp',
+  'intel/draw_state.cpp',
+  'intel/graphics_threads.cpp',
+  'intel/memory.cpp',
+  'intel/messages.cpp',
+  'intel/operands.cpp',
+  'intel/restrictions.cpp',
+  'intel/sampler.cpp',
+  'intel/scoreboard.cpp',
+  'intel/surface.cpp',
+  'intel/thread.cpp',
+  link_with: [simulated_addresses, simulated_sampling],
+  dependencies: core,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=2'],
+)
+
+intel_simulator = shared_library(
+  'tepui-intel-sim',
+  'intel/command_streamer.cpp',
+  'intel/i915.cpp',
+  'intel/walker.cpp',
+  link_whole: simulated_drm,
+  link_with: simulated_xe,
+  dependencies: [core, libdrm.partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: private_directory,
   install_rpath: '$ORIGIN',

@@ -1,5 +1,6 @@
 // MIMG.
 
+#include "sim/amd/float_rules.h"
 #include "sim/amd/texture.h"
 #include "sim/amd/transfers.h"
 
@@ -148,33 +149,17 @@ struct sampling_instruction {
          sampler.apply_gradients(request, across, address.vector());
       }
       request.position = address.vector();
-      request.slice = given.has_slice() ? address.real() : 0;
-      if (given.kind == image_kind::cube)
+      request.layer = given.has_slice() ? to_saturated<uint32_t>(address.real()) : 0;
+      // A cube has s and t from 1 to 2, and the face plus eight times the layer.
+      if (given.kind == image_kind::cube) {
          request.position = {request.position[0] - 1, request.position[1] - 1};
+         request.face = std::min(request.layer % 8, 5U);
+         request.layer /= 8;
+      }
       if (lod == lod_source::given)
          request.lod = address.real();
       request.lowest_lod = has_clamp ? address.real() : 0;
       return request;
-   }
-
-   /// A quad's lanes are read whether they are on or not.
-   void apply_quad(const texture_sampler &sampler, std::span<sample_request, 4> quad) const
-   {
-      const auto change_to = [&](const sample_request &other) {
-         std::array<float, 3> position = other.position;
-         if (given.kind == image_kind::cube && other.face() != quad[0].face()) {
-            const std::array<float, 2> point =
-               onto_cube_face(quad[0].face(), cube_direction(other.face(), 2 * position[0] - 1,
-                                                             2 * position[1] - 1));
-            position = {(point[0] + 1) / 2, (point[1] + 1) / 2};
-         }
-         for (unsigned axis = 0; axis < 3; axis++)
-            position[axis] -= quad[0].position[axis];
-         return position;
-      };
-      const std::array<float, 3> across = change_to(quad[1]), down = change_to(quad[2]);
-      for (sample_request &request : quad)
-         sampler.apply_gradients(request, across, down);
    }
 
    texel_value look_up(const texture_sampler &sampler, const sample_request &request) const
@@ -197,11 +182,12 @@ struct sampling_instruction {
          const texture_sampler sampler(running.port(given.is_coherent), *view, words,
                                        running.stage.border_colors);
          sample_request quad[4];
+         // A quad's lanes are read whether they are on or not.
          const bool uses_quad = active && lod == lod_source::quad;
          for_each_lane(uses_quad ? 0xf : active,
                        [&](uint32_t i) { quad[i] = read_request(running, sampler, first + i); });
          if (uses_quad)
-            apply_quad(sampler, quad);
+            sampler.apply_quad(quad);
          for_each_lane(active, [&](uint32_t i) { texels[first + i] = look_up(sampler, quad[i]); });
       }
       channel_registers results = given.data;

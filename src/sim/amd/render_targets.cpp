@@ -1,8 +1,8 @@
 #include "sim/amd/render_targets.h"
 
 #include "compiler/targets/amd/graphics_registers.h"
-#include "sim/amd/comparison.h"
 #include "sim/amd/formats.h"
+#include "sim/sampling/comparison.h"
 
 #include <algorithm>
 

@@ -1,6 +1,5 @@
 #include "sim/amd/surface.h"
 
-#include "compiler/formats/blocks.h"
 #include "compiler/targets/amd/registers.h"
 #include "compiler/targets/amd/surface.h"
 #include "sim/drm/fault.h"
@@ -55,15 +54,7 @@ std::byte *surface::locate(const memory_port &memory, const texel_place &place,
 
 texel_value surface::read(const memory_port &memory, const texel_place &place) const
 {
-   const std::byte *stored = locate(memory, place, may_read);
-   if (!format->is_compressed())
-      return unpack_texel(*format, stored);
-   std::byte texels[max_decoded_block_bytes];
-   decode_block(*format, stored, texels);
-   const format_info &decoded = info_of(format->decoded);
-   const uint32_t index =
-      place.y % format->block_height * format->block_width + place.x % format->block_width;
-   return unpack_texel(decoded, texels + index * decoded.bytes);
+   return texel_at(*format, locate(memory, place, may_read), place);
 }
 
 } // namespace tepui::sim::navi

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/formats/texels.h"
 #include "sim/amd/hazards.h"
+#include "sim/sampling/texture_filter.h"
 
 namespace tepui::sim::navi {
 
@@ -16,14 +16,6 @@ struct surface_description {
    uint32_t swizzle_mode = 0;
    /// Of a linear image, in texels or blocks. 0 for the least.
    uint32_t pitch = 0;
-};
-
-struct texel_place {
-   uint32_t x = 0;
-   uint32_t y = 0;
-   uint32_t slice = 0;
-   uint32_t level = 0;
-   uint32_t sample = 0;
 };
 
 /// A linear image lies as on hardware. The swizzles of the others are not simulated: they lie by

@@ -21,7 +21,8 @@ inline constexpr device_choice device_choices[] = {
    {"cpu", "cpu"},
    {"amd-sim", "amd", "libtepui-amd-sim.so", "radeon_icd", "RADV_DEBUG",
     "nongg,nodcc,nohiz,nofastclears,nofmask"},
-   {"intel-sim", "intel", "libtepui-intel-sim.so", "intel_icd"},
+   {"intel-sim", "intel", "libtepui-intel-sim.so", "intel_icd", "INTEL_DEBUG",
+    "nocompact,noccs,nohiz,nofc"},
 };
 
 struct choices {

@@ -34,7 +34,6 @@ constexpr state_field samples{4, 3, 3};
 constexpr state_field interleaves_samples{4, 6, 1};
 constexpr state_field written_slices{4, 7, 11};
 constexpr state_field first_slice{4, 18, 11};
-/// For the sampler. The data port takes it for the one level that it reaches.
 constexpr state_field levels{5, 0, 4};
 constexpr state_field first_level{5, 4, 4};
 constexpr state_field mip_tail{5, 8, 4};

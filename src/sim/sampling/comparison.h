@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-namespace tepui::sim::navi {
+namespace tepui::sim {
 
-/// The samplers' and the depth block's comparisons have a bit each for less, equal and greater.
+/// Takes a VkCompareOp, which like AMD's functions has a bit each for less, equal and greater.
 template <typename Value>
 bool passes(uint32_t function, Value given, Value stored)
 {
@@ -14,4 +14,4 @@ bool passes(uint32_t function, Value given, Value stored)
    return (function & not_equal) == not_equal;
 }
 
-} // namespace tepui::sim::navi
+} // namespace tepui::sim
