@@ -58,8 +58,10 @@ public:
 private:
    size_t place_of(const json &source)
    {
-      const auto known = std::ranges::find(sources, source);
-      return (known != sources.end() ? known : sources.insert(known, source)) - sources.begin();
+      const size_t place = std::ranges::find(sources, source) - sources.begin();
+      if (place == sources.size())
+         sources.push_back(source);
+      return place;
    }
 
    static std::string summary_of(const statistics_row &row, const json &analysis)
