@@ -149,11 +149,12 @@ struct sampling_instruction {
          sampler.apply_gradients(request, across, address.vector());
       }
       request.position = address.vector();
-      request.layer = given.has_slice() ? to_saturated<uint32_t>(address.real()) : 0;
+      const float slice = given.has_slice() ? address.real() : 0;
+      request.layer = to_saturated<uint32_t>(slice);
       // A cube has s and t from 1 to 2, and the face plus eight times the layer.
       if (given.kind == image_kind::cube) {
          request.position = {request.position[0] - 1, request.position[1] - 1};
-         request.face = std::min(request.layer % 8, 5U);
+         request.face = std::min(to_saturated<int32_t>(slice) & 7, 5);
          request.layer /= 8;
       }
       if (lod == lod_source::given)
