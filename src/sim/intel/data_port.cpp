@@ -18,7 +18,8 @@ public:
    {
       const bool is_scratch_block =
          asked.sent.target == shared_function::data_cache0 && asked[scratch_block::is_scratch];
-      const uint32_t index = is_scratch_block ? stateless_surface : asked[message::surface];
+      const uint32_t index =
+         is_scratch_block ? uint32_t(stateless_surface) : asked[message::surface];
       const bool is_stateless = index == stateless_surface || index == coherent_stateless_surface;
       if (has_wide_addresses) {
          if (!is_stateless)

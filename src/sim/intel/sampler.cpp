@@ -109,7 +109,8 @@ filter_settings settings_of(const surface &view, const sampler_words &words)
    using namespace sampler_state;
    if (view.kind == surface_kind::buffer || view[surface_state::samples])
       fail("a buffer or a multisampled surface cannot be filtered");
-   if (lod_clamping.of(words) != clamps_as_opengl || mipmap.of(words) == nearest_mip + 1)
+   if (mipmap.of(words) != no_mips &&
+       (lod_clamping.of(words) != clamps_as_opengl || mipmap.of(words) == nearest_mip + 1))
       fail("the sampler state that starts with {:#x} is not simulated", words[0]);
    const float view_min_lod = float(view[surface_state::min_lod]) / lod_steps;
    filter_settings settings{

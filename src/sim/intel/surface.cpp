@@ -25,6 +25,26 @@ uint64_t state_address(const request &asked)
    return heaps.surfaces.address_of(entry, state_bytes);
 }
 
+/// Red, repeated in green and blue.
+constexpr uint32_t srgb_luminance_format = 0x14c;
+
+const format_info *format_with_code(uint32_t code)
+{
+   const auto *found = std::ranges::find(surface_formats, code, &surface_format::code);
+   if (found != std::end(surface_formats))
+      return &info_of(found->format);
+   if (code == srgb_luminance_format)
+      return &info_of(VK_FORMAT_R8_SRGB);
+   // ASTC's codes have three bits for each side of the block, and one that says it is not sRGB.
+   constexpr uint8_t sides[] = {4, 5, 6, 0, 8, 0, 10, 12};
+   for (const format_info &format : all_formats()) {
+      if (format.encoding == format_encoding::astc && code >> 6 == 8U + !format.is_srgb() &&
+          format.block_width == sides[code >> 3 & 7] && format.block_height == sides[code & 7])
+         return &format;
+   }
+   return nullptr;
+}
+
 /// A tile has 4 KiB. One of Y is eight columns that are 16 bytes wide, and one of X eight rows.
 uint64_t tiled_offset(tiling tiles, uint64_t pitch, uint64_t byte, uint64_t row)
 {
@@ -64,10 +84,7 @@ surface::surface(const request &asked, client who)
    } else if (field[fields::auxiliary_mode] || field[fields::interleaves_samples]) {
       fail("auxiliary surfaces and interleaved samples are not simulated");
    }
-   const auto *found =
-      std::ranges::find(surface_formats, field[fields::format], &surface_format::code);
-   if (found != std::end(surface_formats))
-      known_format = &info_of(found->format);
+   known_format = format_with_code(field[fields::format]);
 }
 
 const format_info &surface::format() const
@@ -151,8 +168,11 @@ texel_value surface::read(const texel_place &place) const
       return {};
    const packed_texel zeros{};
    const std::byte *bytes = locate(place, may_read);
-   return bytes ? texel_at(texels, bytes, place)
-                : unpack_texel(info_of(texels.decoded), zeros.data());
+   texel_value texel =
+      bytes ? texel_at(texels, bytes, place) : unpack_texel(info_of(texels.decoded), zeros.data());
+   if ((*this)[surface_state::format] == srgb_luminance_format)
+      texel.uint32[1] = texel.uint32[2] = texel.uint32[0];
+   return texel;
 }
 
 texel_value surface::select_channels(const texel_value &texel, bool is_integer) const
