@@ -27,9 +27,16 @@ random_shaders = executable(
 test(
   'random',
   random_shaders,
-  args: ['--count=100', meson.current_source_dir() / 'shaders'],
+  args: '--count=100',
   depends: [vulkan_driver, codegen_module],
   timeout: 600,
+)
+test(
+  'random-findings',
+  random_shaders,
+  # Debian 12's lavapipe crashes on a specialized choice between arrays.
+  args: ['--no-lavapipe', meson.current_source_dir() / 'shaders'],
+  depends: [vulkan_driver, codegen_module],
 )
 foreach lanes : ['4', '8']
   test(

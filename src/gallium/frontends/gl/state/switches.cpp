@@ -151,8 +151,10 @@ std::optional<bool> query_switch(context &gl, GLenum name, GLuint index)
 GLint *find_pixel_store(context &gl, GLenum name)
 {
    for (const pixel_store_row &row : pixel_store_rows) {
+      // By pointer: g++ 12 takes `(a ? b : c).*member` from a copy of the object.
+      pixel_store *store = name == row.pack ? &gl.pack : &gl.unpack;
       if (is_any_of(gl.known(name), row.pack, row.unpack))
-         return &((name == row.pack ? gl.pack : gl.unpack).*row.member);
+         return &(store->*row.member);
    }
    return nullptr;
 }
