@@ -19,6 +19,20 @@ test_support = static_library(
 )
 test_sources += files('support/compilation.cpp', 'support/files.cpp', 'support/vulkan_runner.cpp')
 
+# Runs Tepui's vertex and fragment kernels on the simulated Tiger Lake.
+intel_shaders = declare_dependency(
+  link_with: [
+    static_library(
+      'intel-shaders',
+      'support/intel_shader.cpp',
+      dependencies: [core, tepui],
+      override_options: ['optimization=0'],
+    ),
+    simulated_xe,
+  ],
+  dependencies: [core, tepui],
+)
+
 subdir('util')
 subdir('ir')
 subdir('ir_text')

@@ -15,6 +15,7 @@ test_dependencies += declare_dependency(link_with: random_generator)
 
 random_shaders = executable(
   'random-shaders',
+  'intel_threads.cpp',
   'main.cpp',
   'paths.cpp',
   '../support/compilation.cpp',
@@ -22,7 +23,7 @@ random_shaders = executable(
   '../support/vulkan_runner.cpp',
   include_directories: '..',
   link_with: [random_generator, test_support],
-  dependencies: [core, shaderc, dependency('vulkan')],
+  dependencies: [core, intel_shaders, shaderc, dependency('vulkan')],
 )
 test(
   'random',

@@ -3,6 +3,7 @@
 #include "compiler/passes/passes.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
+#include "random/intel_threads.h"
 #include "support/compilation.h"
 #include "support/files.h"
 #include "support/vulkan_runner.h"
@@ -242,6 +243,11 @@ constexpr execution_path paths[] = {
    {"driver", "the Vulkan driver that tepui-run chose, on our SPIR-V without -O",
     [](text source, memory buffers) { run_on_loaded_driver(plain_module(source), buffers); },
     false},
+   {"tgl-vertex", "a vertex thread on the simulated Tiger Lake", run_as_vertex_thread, false},
+   {"tgl-fragment8", "SIMD8 fragment threads on the simulated Tiger Lake",
+    [](text source, memory buffers) { run_as_fragment_threads(source, buffers, 8); }, false},
+   {"tgl-fragment16", "the same in SIMD16",
+    [](text source, memory buffers) { run_as_fragment_threads(source, buffers, 16); }, false},
 };
 
 bool agrees_on_second_try(const execution_path &path, text source, const shader_buffers &expected)

@@ -75,3 +75,5 @@ foreach name, driver : simulated_drivers
     )
   endforeach
 endforeach
+
+subdir('intel')

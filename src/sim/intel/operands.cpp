@@ -83,6 +83,8 @@ std::byte *thread::locate_special(const instruction &in, const operand &place, u
          dependencies.read(scoreboard::address_register);
    } else if (place.number == control_register) {
       storage = std::as_writable_bytes(std::span(control));
+      if (writes)
+         dependencies.write(scoreboard::control_register);
    } else if (!writes) {
       storage = std::as_writable_bytes(std::span(special));
       switch (place.number) {

@@ -233,15 +233,16 @@ private:
 
    texel_value size_at(uint32_t level) const
    {
-      auto [width, height, slices] = view.extent(std::min(level, view.levels - 1));
+      // Erratum 14012320009.
+      if (level != 0)
+         fail("only the size of a view's first level can be asked for");
+      auto [width, height, slices] = view.extent(0);
       if (view.kind != surface_kind::volume && !view[surface_state::is_array])
          slices = 0;
       if (view.kind == surface_kind::cube)
          slices /= 6;
       if (view.kind == surface_kind::buffer)
          return {.uint32 = {width}};
-      if (level >= view.levels)
-         return {.uint32 = {0, 0, 0, view.levels}};
       if (view.kind == surface_kind::line)
          return {.uint32 = {width, slices, 0, view.levels}};
       return {.uint32 = {width, height, slices, view.levels}};

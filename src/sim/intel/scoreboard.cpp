@@ -13,7 +13,9 @@ constexpr uint64_t pipeline_depth = 10;
 
 std::string register_name(unsigned number)
 {
-   return number == scoreboard::address_register ? "a0" : fmt::format("r{}", number);
+   if (number < intel::general_registers)
+      return fmt::format("r{}", number);
+   return number == scoreboard::address_register ? "a0" : "cr0";
 }
 
 } // namespace
@@ -24,8 +26,6 @@ void scoreboard::begin(const intel::instruction &in, bool waits)
    is_unordered = in.is_unordered();
    is_counted = !is_unordered && in.op != intel::operation::sync;
    own_token = in.wait.use == token_use::set ? 1 << in.wait.token : 0;
-   if (is_unordered != (own_token != 0) && !in.ends_thread)
-      fail("an instruction must set a token exactly if it completes out of order");
 
    completed = std::max(completed, current - std::min(current, pipeline_depth + 1));
    if (waits && in.wait.distance)

@@ -9,8 +9,9 @@ namespace tepui::sim::xe {
 /// it.
 class scoreboard {
 public:
-   /// Is tracked like a general register.
+   /// These are tracked like general registers.
    static constexpr unsigned address_register = intel::general_registers;
+   static constexpr unsigned control_register = address_register + 1;
 
    /// Does the instruction's waits. Its reads and writes follow.
    void begin(const intel::instruction &in, bool waits);
@@ -31,7 +32,7 @@ private:
 
    void require_ordered(uint64_t earlier, unsigned number, const char *what) const;
 
-   std::array<use, intel::general_registers + 1> uses{};
+   std::array<use, control_register + 1> uses{};
    uint64_t current = 1;
    uint64_t completed = 0;
    uint16_t busy_tokens = 0;

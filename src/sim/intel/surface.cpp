@@ -27,12 +27,25 @@ uint64_t state_address(const request &asked)
 
 /// Red, repeated in green and blue.
 constexpr uint32_t srgb_luminance_format = 0x14c;
+/// These have room for an alpha, and read it as 1.
+constexpr surface_format opaque_formats[] = {
+   {VK_FORMAT_R32G32B32A32_SFLOAT, 0x006}, {VK_FORMAT_R16G16B16A16_UNORM, 0x08e},
+   {VK_FORMAT_R16G16B16A16_SFLOAT, 0x08f}, {VK_FORMAT_B8G8R8A8_UNORM, 0x0e9},
+   {VK_FORMAT_B8G8R8A8_SRGB, 0x0ea},       {VK_FORMAT_R8G8B8A8_UNORM, 0x0eb},
+   {VK_FORMAT_R8G8B8A8_SRGB, 0x0ec}};
+
+const format_info *find_code(std::span<const surface_format> table, uint32_t code)
+{
+   const auto found = std::ranges::find(table, code, &surface_format::code);
+   return found == table.end() ? nullptr : &info_of(found->format);
+}
 
 const format_info *format_with_code(uint32_t code)
 {
-   const auto *found = std::ranges::find(surface_formats, code, &surface_format::code);
-   if (found != std::end(surface_formats))
-      return &info_of(found->format);
+   if (const format_info *found = find_code(surface_formats, code))
+      return found;
+   if (const format_info *found = find_code(opaque_formats, code))
+      return found;
    if (code == srgb_luminance_format)
       return &info_of(VK_FORMAT_R8_SRGB);
    // ASTC's codes have three bits for each side of the block, and one that says it is not sRGB.
@@ -81,8 +94,6 @@ surface::surface(const request &asked, client who)
    } else if (kind > surface_kind::buffer || !field[fields::column_alignment] ||
               !field[fields::row_alignment]) {
       fail("the surface state is malformed: it starts with {:#x}", words[0]);
-   } else if (field[fields::auxiliary_mode] || field[fields::interleaves_samples]) {
-      fail("auxiliary surfaces and interleaved samples are not simulated");
    }
    known_format = format_with_code(field[fields::format]);
 }
@@ -126,6 +137,8 @@ uint64_t surface::offset_of(const texel_place &place) const
 {
    namespace fields = surface_state;
    const surface &field = *this;
+   if (field[fields::auxiliary_mode] || field[fields::interleaves_samples])
+      fail("auxiliary surfaces and interleaved samples are not simulated");
    const format_info &texels = format();
    const auto tiles = tiling(field[fields::tiles]);
    const bool is_one_row = kind == surface_kind::line && tiles == tiling::linear;
@@ -172,6 +185,8 @@ texel_value surface::read(const texel_place &place) const
       bytes ? texel_at(texels, bytes, place) : unpack_texel(info_of(texels.decoded), zeros.data());
    if ((*this)[surface_state::format] == srgb_luminance_format)
       texel.uint32[1] = texel.uint32[2] = texel.uint32[0];
+   if (find_code(opaque_formats, (*this)[surface_state::format]))
+      texel.float32[3] = 1;
    return texel;
 }
 

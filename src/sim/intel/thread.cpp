@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
 namespace tepui::sim::xe {
 namespace {
@@ -21,6 +22,16 @@ uint64_t instruction_limit()
    return limit;
 }
 
+/// With no columns.
+std::string quoted(const instruction &in, uint32_t offset)
+{
+   std::string text;
+   std::istringstream words(print(in, offset));
+   for (std::string word; words >> word;)
+      text += (text.empty() ? "" : " ") + word;
+   return "'" + text + "'";
+}
+
 } // namespace
 
 bool follows_fused_partner()
@@ -36,7 +47,7 @@ const instruction &kernel::at(uint32_t offset)
    const uint32_t index = offset / instruction_bytes;
    if (index >= decoded.size())
       decoded.resize(2 * index + 64);
-   std::optional<instruction> &known = decoded[index];
+   std::optional<instruction> &known = decoded[index].known;
    if (!known) {
       const uint64_t address =
          heaps.instructions.address_of(uint64_t(start) + offset, instruction_bytes);
@@ -47,11 +58,6 @@ const instruction &kernel::at(uint32_t offset)
       known = decode(bits);
       if (!known)
          fail("unknown instruction {:#018x} {:#018x}", bits[0], bits[1]);
-      try {
-         check_restrictions(*known);
-      } catch (const fault &error) {
-         fail("{}, in '{}'", error.what(), print(*known, offset));
-      }
    }
    return *known;
 }
@@ -74,10 +80,12 @@ void thread::run()
       const instruction *in = nullptr;
       try {
          in = &code.at(position);
+         if (code.is_first_visit(position))
+            check_restrictions(*in);
          step(*in);
       } catch (const fault &error) {
          fail("{}, {}at offset {:#x} of the kernel at {:#x}", error.what(),
-              in ? fmt::format("in '{}' ", print(*in, position)) : "", position, code.start);
+              in ? fmt::format("in {} ", quoted(*in, position)) : "", position, code.start);
       }
    }
 }
@@ -182,6 +190,9 @@ void thread::send(const instruction &in)
       if (in.ends_thread && lengths[i] && in.sources[i].number < first_final_register)
          fail("the message that ends a thread comes from below r{}", first_final_register);
    }
+   if (lengths[1] && in.sources[0].number < in.sources[1].number + lengths[1] &&
+       in.sources[1].number < in.sources[0].number + lengths[0])
+      fail("the two payloads of the message overlap");
    const unsigned returned = message::response_length.of(sent.descriptor);
    const std::span<uint32_t> response = block(in.destination, returned);
    for (unsigned j = 0; j < returned; j++)
@@ -191,6 +202,9 @@ void thread::send(const instruction &in)
    if (in.ends_thread) {
       if (active != dispatched)
          fail("the thread ends while channels {:#x} wait to go on", dispatched & ~active);
+      // Erratum 14010017096.
+      if (!is_accumulator_clear)
+         fail("the thread ends without clearing the accumulator that it has used");
       state = thread_state::ended;
    }
 }

@@ -7,6 +7,7 @@
 #include <bit>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace tepui::sim::xe {
@@ -82,8 +83,12 @@ public:
    {
    }
 
-   /// Decodes and checks an instruction when it is first reached.
+   /// Decodes an instruction when it is first reached.
    const instruction &at(uint32_t offset);
+   bool is_first_visit(uint32_t offset)
+   {
+      return !std::exchange(decoded[offset / instruction_bytes].is_visited, true);
+   }
 
    template <class T>
    T read_state(const state_heap &heap, uint64_t offset) const
@@ -103,7 +108,12 @@ public:
    std::function<void(const request &)> fixed_functions;
 
 private:
-   std::vector<std::optional<instruction>> decoded;
+   struct slot {
+      std::optional<instruction> known;
+      bool is_visited = false;
+   };
+
+   std::vector<slot> decoded;
 };
 
 /// An integer of any type, or a float. `bits` is what a copy moves.
@@ -166,6 +176,7 @@ private:
 
    std::array<uint32_t, size_t(general_registers) * register_words> registers;
    std::array<element, 32> accumulators{};
+   bool is_accumulator_clear = true;
    std::array<uint32_t, 2> flags;
    std::array<uint16_t, 16> addresses;
    /// Holds a read-only register while it is read.
