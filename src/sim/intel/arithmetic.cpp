@@ -295,7 +295,7 @@ void thread::compute(const instruction &in)
    const uint32_t modes =
       control[0] | (in.op == operation::mov ? float_control::keeps_half_denormals : 0);
    if (channels != 0 && (is_float(in.sources[0].type) || is_float(in.destination.type)))
-      dependencies.read(scoreboard::control_register, false);
+      dependencies.read(scoreboard::control_start, 4, false);
    if (in.writes_accumulator || in.destination.is(accumulator_register))
       is_accumulator_clear = in.op == operation::mov && in.ignores_mask && in.width == 16 &&
                              in.sources[0].is_immediate() && in.sources[0].bits == 0;

@@ -68,7 +68,7 @@ void thread::branch(const instruction &in)
       break;
    default: break;
    }
-   if (active == 0 && parked_at(next) == 0 && !follows_fused_partner()) {
+   if (active == 0 && parked_at(next) == 0 && !code.is_fused) {
       if (in.jip <= 0)
          fail("no channel is active, and JIP does not lead on");
       jump(in.jip);

@@ -22,6 +22,13 @@ element immediate_element(const operand &source, unsigned channel)
    }
 }
 
+/// As region::element, without its division: this is the interpreter's innermost step.
+unsigned element_index(region elements, unsigned channel)
+{
+   return (channel >> std::countr_zero(elements.width)) * elements.vertical +
+          (channel & (elements.width - 1)) * elements.horizontal;
+}
+
 } // namespace
 
 element element_of(uint32_t bits, data_type type)
@@ -53,18 +60,18 @@ std::byte *thread::locate(const instruction &in, const operand &place, unsigned 
       }
       if (index >= addresses.size())
          fail("a0 has no word {}", index);
-      dependencies.read(scoreboard::address_register);
+      dependencies.read(scoreboard::address_start + 2 * index, 2);
       byte = uint16_t(addresses[index] + place.bits);
    }
-   byte += elements.element(channel) * bytes;
+   byte += element_index(elements, channel) * bytes;
    if (!place.is_general())
       return locate_special(in, place, byte, writes);
-   if (byte % bytes || byte >= sizeof(registers))
+   if (byte & (bytes - 1) || byte >= sizeof(registers))
       fail("an operand is at byte {} of the registers", byte);
    if (writes)
-      dependencies.write(byte / register_bytes);
+      dependencies.write(byte, bytes);
    else
-      dependencies.read(byte / register_bytes);
+      dependencies.read(byte, bytes);
    return reinterpret_cast<std::byte *>(registers.data()) + byte;
 }
 
@@ -72,19 +79,16 @@ std::byte *thread::locate_special(const instruction &in, const operand &place, u
                                   bool writes)
 {
    std::span<std::byte> storage;
+   unsigned tracked = 0;
    if (place.is(flag_register)) {
       storage = std::as_writable_bytes(std::span(flags));
       byte += place.number % 16 * 4;
    } else if (place.number == address_register) {
       storage = std::as_writable_bytes(std::span(addresses));
-      if (writes)
-         dependencies.write(scoreboard::address_register);
-      else
-         dependencies.read(scoreboard::address_register);
+      tracked = scoreboard::address_start;
    } else if (place.number == control_register) {
       storage = std::as_writable_bytes(std::span(control));
-      if (writes)
-         dependencies.write(scoreboard::control_register);
+      tracked = scoreboard::control_start;
    } else if (!writes) {
       storage = std::as_writable_bytes(std::span(special));
       switch (place.number) {
@@ -98,6 +102,10 @@ std::byte *thread::locate_special(const instruction &in, const operand &place, u
    if (byte + bytes_of(place.type) > storage.size())
       fail("byte {} of architecture register {:#x} cannot be {}", byte, place.number,
            writes ? "written" : "read");
+   if (tracked && writes)
+      dependencies.write(tracked + byte, bytes_of(place.type));
+   else if (tracked)
+      dependencies.read(tracked + byte, bytes_of(place.type));
    return &storage[byte];
 }
 

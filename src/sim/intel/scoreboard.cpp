@@ -9,13 +9,13 @@ namespace tepui::sim::xe {
 namespace {
 
 /// An ordered instruction is done once this many more have been issued.
-constexpr uint64_t pipeline_depth = 10;
+constexpr uint32_t pipeline_depth = 10;
 
-std::string register_name(unsigned number)
+std::string register_name(unsigned byte)
 {
-   if (number < intel::general_registers)
-      return fmt::format("r{}", number);
-   return number == scoreboard::address_register ? "a0" : "cr0";
+   if (byte < scoreboard::address_start)
+      return fmt::format("r{}", byte / intel::register_bytes);
+   return byte < scoreboard::control_start ? "a0" : "cr0";
 }
 
 } // namespace
@@ -29,7 +29,7 @@ void scoreboard::begin(const intel::instruction &in, bool waits)
 
    completed = std::max(completed, current - std::min(current, pipeline_depth + 1));
    if (waits && in.wait.distance)
-      completed = std::max(completed, current - std::min<uint64_t>(current, in.wait.distance));
+      completed = std::max(completed, current - std::min<uint32_t>(current, in.wait.distance));
    // Setting a token waits until it is free.
    if (own_token || (waits && in.wait.use != token_use::none))
       wait_for_tokens(1 << in.wait.token, in.wait.use != token_use::wait_source);
@@ -41,44 +41,49 @@ void scoreboard::wait_for_tokens(uint32_t tokens, bool for_destinations)
    if (!(tokens & busy_tokens))
       return;
    const uint32_t finished = for_destinations ? tokens : 0;
-   for (use &pending : uses) {
+   for (unordered_use &pending : registers) {
       pending.reading_tokens &= ~tokens;
       pending.writing_tokens &= ~finished;
    }
    busy_tokens &= ~finished;
 }
 
-void scoreboard::require_ordered(uint64_t earlier, unsigned number, const char *what) const
+void scoreboard::require_ordered(uint32_t earlier, unsigned byte, const char *what) const
 {
    if (earlier > completed && earlier != current)
-      fail("{} is {} with no wait for the instruction at distance {}", register_name(number), what,
+      fail("{} is {} with no wait for the instruction at distance {}", register_name(byte), what,
            current - earlier);
 }
 
-void scoreboard::read(unsigned number, bool is_late)
+void scoreboard::read(unsigned first, unsigned bytes, bool is_late)
 {
-   use &pending = uses[number];
+   unordered_use &pending = registers[first / intel::register_bytes];
    if (const unsigned tokens = pending.writing_tokens & ~own_token)
-      fail("{} is read with no wait for ${}.dst", register_name(number), std::countr_zero(tokens));
-   require_ordered(pending.written_by, number, "read");
-   if (!is_unordered)
-      pending.read_by = current;
-   else if (is_late)
+      fail("{} is read with no wait for ${}.dst", register_name(first), std::countr_zero(tokens));
+   if (is_late)
       pending.reading_tokens |= own_token;
+   for (unsigned byte = first; byte < first + bytes; byte += piece_bytes) {
+      ordered_use &piece = pieces[byte / piece_bytes];
+      require_ordered(piece.written_by, byte, "read");
+      if (!is_unordered)
+         piece.read_by = current;
+   }
 }
 
-void scoreboard::write(unsigned number)
+void scoreboard::write(unsigned first, unsigned bytes)
 {
-   use &pending = uses[number];
+   unordered_use &pending = registers[first / intel::register_bytes];
    if (const unsigned tokens = (pending.writing_tokens | pending.reading_tokens) & ~own_token)
-      fail("{} is written with no wait for ${}.{}", register_name(number), std::countr_zero(tokens),
+      fail("{} is written with no wait for ${}.{}", register_name(first), std::countr_zero(tokens),
            pending.writing_tokens & tokens ? "dst" : "src");
-   if (!is_unordered) {
-      pending.written_by = current;
-      return;
-   }
-   require_ordered(std::max(pending.written_by, pending.read_by), number, "written out of order");
    pending.writing_tokens |= own_token;
+   for (unsigned byte = first; byte < first + bytes; byte += piece_bytes) {
+      ordered_use &piece = pieces[byte / piece_bytes];
+      if (is_unordered)
+         require_ordered(std::max(piece.written_by, piece.read_by), byte, "written out of order");
+      else
+         piece.written_by = current;
+   }
 }
 
 void scoreboard::end()

@@ -34,10 +34,9 @@ std::string quoted(const instruction &in, uint32_t offset)
 
 } // namespace
 
-bool follows_fused_partner()
+kernel::kernel(const device_memory &memory, const state_heaps &heaps, uint32_t start)
+   : memory(memory), heaps(heaps), start(start), is_fused(std::getenv("TEPUI_SIM_FUSED_THREADS"))
 {
-   static const bool is_set = std::getenv("TEPUI_SIM_FUSED_THREADS");
-   return is_set;
 }
 
 const instruction &kernel::at(uint32_t offset)
@@ -98,7 +97,7 @@ void thread::step(const instruction &in)
       active |= parked_at(position);
    next = position + instruction_bytes;
    // An instruction that a thread only follows its partner through is dropped with its waits.
-   dependencies.begin(in, active != 0 || in.ignores_mask || !follows_fused_partner());
+   dependencies.begin(in, active != 0 || in.ignores_mask || !code.is_fused);
    switch (in.format()) {
    case instruction_format::bare: break;
    case instruction_format::sync: synchronize(in); break;
@@ -158,7 +157,7 @@ void thread::synchronize(const instruction &in)
 void thread::send(const instruction &in)
 {
    const auto address_word = [&](unsigned index) {
-      dependencies.read(scoreboard::address_register, false);
+      dependencies.read(scoreboard::address_start + 4 * index, 4, false);
       return addresses[2 * index] | uint32_t(addresses[2 * index + 1]) << 16;
    };
    sent_message sent{.target = shared_function(in.function),
@@ -186,7 +185,7 @@ void thread::send(const instruction &in)
       const std::span<const uint32_t> words = block(in.sources[i], lengths[i]);
       sent.payload.insert(sent.payload.end(), words.begin(), words.end());
       for (unsigned j = 0; j < lengths[i]; j++)
-         dependencies.read(in.sources[i].number + j);
+         dependencies.read((in.sources[i].number + j) * register_bytes, register_bytes);
       if (in.ends_thread && lengths[i] && in.sources[i].number < first_final_register)
          fail("the message that ends a thread comes from below r{}", first_final_register);
    }
@@ -196,7 +195,7 @@ void thread::send(const instruction &in)
    const unsigned returned = message::response_length.of(sent.descriptor);
    const std::span<uint32_t> response = block(in.destination, returned);
    for (unsigned j = 0; j < returned; j++)
-      dependencies.write(in.destination.number + j);
+      dependencies.write((in.destination.number + j) * register_bytes, register_bytes);
    deliver({*this, sent, response});
 
    if (in.ends_thread) {

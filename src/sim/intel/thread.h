@@ -78,10 +78,7 @@ struct request;
 /// What the threads of one kernel have in common.
 class kernel {
 public:
-   kernel(const device_memory &memory, const state_heaps &heaps, uint32_t start)
-      : memory(memory), heaps(heaps), start(start)
-   {
-   }
+   kernel(const device_memory &memory, const state_heaps &heaps, uint32_t start);
 
    /// Decodes an instruction when it is first reached.
    const instruction &at(uint32_t offset);
@@ -100,6 +97,9 @@ public:
    const state_heaps &heaps;
    /// From the instruction base.
    const uint32_t start;
+   /// Each thread runs as if it were fused to one that takes every path: it passes through the
+   /// blocks in which none of its channels is on.
+   const bool is_fused;
    uint32_t binding_table = 0;
    bool has_barrier = false;
    /// Of the workgroup that is running.
@@ -209,8 +209,5 @@ element element_of(uint32_t bits, data_type type);
 
 /// Faults an instruction that Xe-LP does not have.
 void check_restrictions(const instruction &in);
-
-/// Whether TEPUI_SIM_FUSED_THREADS is set.
-bool follows_fused_partner();
 
 } // namespace tepui::sim::xe

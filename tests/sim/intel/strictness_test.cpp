@@ -82,6 +82,9 @@ const kernel_case kernel_cases[] = {
     {"mov (8|M0) r11.0<1>:ud 1:ud\n" FILL FILL FILL FILL FILL FILL FILL FILL FILL FILL
      "mov (8|M0) r12.0<1>:ud r11.0<8;8,1>:ud"},
     nullptr},
+   {"neighbour_of_a_result",
+    {"(W) mov (1|M0) r11.0<1>:ud 1:ud\nmov (8|M0) r12.0<1>:ud r11.1<0;1,0>:ud"},
+    nullptr},
    {"address_used_at_once",
     {"(W) mov (1|M0) a0.0<1>:uw 0:uw\nmov (8|M0) r11.0<1>:ud r[a0.0]<0;1,0>:ud"},
     "a0 is read"},
@@ -221,6 +224,21 @@ TEST_P(kernel_values, show_that)
 
 INSTANTIATE_TEST_SUITE_P(, kernel_values, testing::ValuesIn(value_cases),
                          [](const auto &test) { return test.param.name; });
+
+TEST(fused_threads, run_unmasked_messages_where_no_channel_is_on)
+{
+   const auto run = [] {
+      raw_tiger_lake device;
+      device.dispatch(
+         {"goto (8|M0) late late\n(W) mov (16|M0) r12.0<1>:ud 0:ud\n"
+          "(W) send.dc1 (8|M0) r11 r12 null 0x0 0x04146EFD {@1,$0}\nlate:\njoin (8|M0) done"});
+      return device.submit();
+   };
+   EXPECT_EQ(run(), "");
+   setenv("TEPUI_SIM_FUSED_THREADS", "1", true);
+   EXPECT_TRUE(says(run(), "unmapped address"));
+   unsetenv("TEPUI_SIM_FUSED_THREADS");
+}
 
 TEST(command_rules, refuse_an_unknown_command_and_a_draw)
 {
