@@ -57,9 +57,19 @@ void command_streamer::write_words(uint64_t address, command_words words) const
                words.size_bytes());
 }
 
-uint64_t command_streamer::wide_register(uint32_t offset)
+uint32_t command_streamer::read_register(uint32_t offset) const
 {
-   return registers[offset] | uint64_t(registers[offset + 4]) << 32;
+   if (offset - streamer_register::timestamp < 8)
+      return timestamp_now() >> 8 * (offset - streamer_register::timestamp);
+   const auto found = registers.find(offset);
+   if (found == registers.end())
+      fail("register {:#x} is not simulated, or has not been written", offset);
+   return found->second;
+}
+
+uint64_t command_streamer::wide_register(uint32_t offset) const
+{
+   return read_register(offset) | uint64_t(read_register(offset + 4)) << 32;
 }
 
 void command_streamer::run_batch(const address_space &resident, uint64_t start)
@@ -140,27 +150,24 @@ void command_streamer::execute(command which, command_words words)
 
 void command_streamer::execute_register_command(command which, command_words words)
 {
-   const auto named = [&](uint32_t offset, state_field is_relative) -> uint32_t & {
-      return registers[offset + is_relative.of(words) * streamer_register::render_base];
-   };
-   const uint64_t now = timestamp_now();
-   registers[streamer_register::timestamp] = uint32_t(now);
-   registers[streamer_register::timestamp + 4] = uint32_t(now >> 32);
    using namespace register_command;
+   const auto named = [&](size_t word, state_field adds_base) {
+      return words[word] + adds_base.of(words) * streamer_register::render_base;
+   };
    if (which == command::load_register_immediate) {
       require_words(words, words.size() | 1);
       for (size_t i = 1; i < words.size(); i += 2)
-         named(words[i], is_relative) = words[i + 1];
-   } else if (which == command::copy_register) {
-      require_words(words, 3);
-      named(words[2], is_relative) = named(words[1], source_is_relative);
-   } else {
-      require_words(words, 4);
-      uint32_t &value = named(words[1], is_relative);
-      if (which == command::load_register)
-         value = read_words(wide_at(words, 2), 1)[0];
-      else if (!is_predicated.of(words) || registers[streamer_register::predicate_result] & 1)
-         write_words(wide_at(words, 2), {&value, 1});
+         registers[named(i, is_relative)] = words[i + 1];
+      return;
+   }
+   require_words(words, which == command::copy_register ? 3 : 4);
+   if (which == command::copy_register) {
+      registers[named(2, is_relative)] = read_register(named(1, source_is_relative));
+   } else if (which == command::load_register) {
+      registers[named(1, is_relative)] = read_words(wide_at(words, 2), 1)[0];
+   } else if (!is_predicated.of(words) || read_register(streamer_register::predicate_result) & 1) {
+      const uint32_t value = read_register(named(1, is_relative));
+      write_words(wide_at(words, 2), {&value, 1});
    }
 }
 
@@ -175,12 +182,13 @@ void command_streamer::execute_media_command(command which, command_words words)
       media.front_end.assign(words.begin(), words.end());
    } else if (which == command::walker) {
       require_words(words, walker::words);
-      if (walker::is_predicated.of(words) && !(registers[streamer_register::predicate_result] & 1))
+      if (walker::is_predicated.of(words) &&
+          !(read_register(streamer_register::predicate_result) & 1))
          return;
       std::array<uint32_t, 3> end{};
       for (uint32_t axis = 0; axis < 3; axis++) {
          end[axis] = walker::is_indirect.of(words)
-                        ? registers[streamer_register::dispatch_size + 4 * axis]
+                        ? read_register(streamer_register::dispatch_size + 4 * axis)
                         : walker::end_group[axis].of(words);
       }
       is_busy = true;

@@ -28,7 +28,8 @@ private:
    void set_bases(command_words words);
    std::vector<uint32_t> read_words(uint64_t address, size_t count) const;
    void write_words(uint64_t address, command_words words) const;
-   uint64_t wide_register(uint32_t offset);
+   uint32_t read_register(uint32_t offset) const;
+   uint64_t wide_register(uint32_t offset) const;
 
    device_memory memory;
    barrier_checker barriers;

@@ -136,14 +136,14 @@ private:
          return true;
       case DRM_I915_GEM_BUSY: {
          auto &query = *static_cast<drm_i915_gem_busy *>(argument);
-         query.busy = !wait_for(last_uses[query.handle], 0);
+         query.busy = !wait_for(last_use_of(query.handle), 0);
          return true;
       }
       case DRM_I915_GEM_WAIT: {
          const auto &wait = *static_cast<drm_i915_gem_wait *>(argument);
          const int64_t now = monotonic_time();
          const uint64_t patience = std::min<uint64_t>(wait.timeout_ns, INT64_MAX - now);
-         if (!wait_for(last_uses[wait.bo_handle], now + int64_t(patience)))
+         if (!wait_for(last_use_of(wait.bo_handle), now + int64_t(patience)))
             throw refusal{ETIME};
          return true;
       }
@@ -151,15 +151,42 @@ private:
       }
    }
 
+   fence last_use_of(uint32_t handle)
+   {
+      buffers.at(handle);
+      return last_uses[handle];
+   }
+
+   /// Drivers probe for others, so those are refused in silence.
+   static void check_context_parameter(uint64_t which)
+   {
+      if (which != I915_CONTEXT_PARAM_RECOVERABLE && which != I915_CONTEXT_PARAM_PRIORITY &&
+          which != I915_CONTEXT_PARAM_ENGINES)
+         throw refusal{EINVAL};
+   }
+
+   /// The older ioctl of the same number has padding in place of the flags.
+   void create_context(drm_i915_gem_context_create_ext &creation)
+   {
+      uint64_t next =
+         creation.flags & I915_CONTEXT_CREATE_FLAGS_USE_EXTENSIONS ? creation.extensions : 0;
+      while (next) {
+         const auto &extension = user_array<drm_i915_gem_context_create_ext_setparam>(next, 1)[0];
+         if (extension.base.name != I915_CONTEXT_CREATE_EXT_SETPARAM)
+            refuse_unknown("extension of a context", extension.base.name);
+         check_context_parameter(extension.param.param);
+         next = extension.base.next_extension;
+      }
+      creation.ctx_id = contexts.rbegin()->first + 1;
+      contexts[creation.ctx_id] = std::make_shared<kernel_context>();
+   }
+
    bool control_context(unsigned number, void *argument)
    {
       switch (number) {
-      case DRM_I915_GEM_CONTEXT_CREATE: {
-         const uint32_t id = contexts.rbegin()->first + 1;
-         contexts[id] = std::make_shared<kernel_context>();
-         static_cast<drm_i915_gem_context_create *>(argument)->ctx_id = id;
+      case DRM_I915_GEM_CONTEXT_CREATE:
+         create_context(*static_cast<drm_i915_gem_context_create_ext *>(argument));
          return true;
-      }
       case DRM_I915_GEM_CONTEXT_DESTROY: {
          const uint32_t id = static_cast<drm_i915_gem_context_destroy *>(argument)->ctx_id;
          if (id == 0 || !contexts.erase(id))
@@ -176,9 +203,7 @@ private:
       case DRM_I915_GEM_CONTEXT_SETPARAM: {
          const auto &change = *static_cast<drm_i915_gem_context_param *>(argument);
          context_at(change.ctx_id);
-         if (change.param != I915_CONTEXT_PARAM_RECOVERABLE &&
-             change.param != I915_CONTEXT_PARAM_PRIORITY)
-            throw refusal{EINVAL};
+         check_context_parameter(change.param);
          return true;
       }
       case DRM_I915_GET_RESET_STATS: {
@@ -257,6 +282,9 @@ private:
       const auto objects =
          user_array<drm_i915_gem_exec_object2>(work.buffers_ptr, work.buffer_count);
       const auto &batch = work.flags & I915_EXEC_BATCH_FIRST ? objects.front() : objects.back();
+      if (uint64_t(work.batch_start_offset) + std::max(work.batch_len, 1U) >
+          buffers.at(batch.handle).size)
+         throw refusal{EINVAL};
       const std::vector<fence_use> fences = fences_of(work);
       // Jobs run in order, so a fence that exists needs no waiting for.
       for (const auto &[use, point] : fences) {

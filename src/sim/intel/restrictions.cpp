@@ -67,7 +67,10 @@ void check_sources(const instruction &in, std::span<const operand> sources)
 void check_halves(const instruction &in, std::span<const operand> sources, unsigned step)
 {
    const auto uses = [&](data_type type) {
-      return in.destination.type == type || std::ranges::count(sources, type, &operand::type) != 0;
+      return in.destination.type == type ||
+             std::ranges::any_of(sources, [&](const operand &source) {
+                return source.type == type && !source.is_immediate();
+             });
    };
    if (!uses(data_type::hf) || in.destination.is_null())
       return;

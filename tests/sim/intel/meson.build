@@ -1,5 +1,6 @@
 intel_simulator_tests = executable(
   'intel-simulator-tests',
+  'compute_test.cpp',
   'raw_device.cpp',
   'stage_runners.cpp',
   'stage_test.cpp',

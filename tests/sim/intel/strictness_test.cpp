@@ -256,6 +256,13 @@ TEST(command_rules, refuse_a_command_of_the_wrong_length)
    EXPECT_TRUE(says(device.submit(), "has 2 words, and needs 6"));
 }
 
+TEST(command_rules, refuse_a_register_that_was_never_written)
+{
+   raw_tiger_lake device;
+   device.add(command::store_register, {0, streamer_register::general, device.results_address, 0});
+   EXPECT_TRUE(says(device.submit(), "register 0x2600 is not simulated, or has not been written"));
+}
+
 TEST(command_rules, map_only_the_buffers_that_are_listed)
 {
    for (const bool is_listed : {true, false}) {
