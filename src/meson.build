@@ -14,6 +14,7 @@ subdir('compiler/spirv')
 subdir('compiler/analysis')
 subdir('compiler/passes')
 subdir('compiler/llvm')
+subdir('compiler/machine')
 subdir('compiler/targets')
 subdir('compiler/api')
 subdir('tools')
@@ -86,10 +87,19 @@ host_library = static_library(
   dependencies: core,
   gnu_symbol_visibility: 'hidden',
 )
+intel_parts = []
+foreach name, sources : intel_sources
+  intel_parts += static_library(
+    'tepui-intel-' + name,
+    sources,
+    dependencies: [core, llvm_headers],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
 codegen_module = shared_library(
   'tepui-codegen',
   codegen_sources,
-  link_with: [host_library, emitter_library],
+  link_with: [host_library, intel_parts, emitter_library],
   dependencies: [core, llvm_parts],
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,--wrap=__cxa_atexit'],
   gnu_symbol_visibility: 'hidden',

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 
 namespace tepui {
 namespace {
@@ -60,6 +61,12 @@ const code_generator &code_generator_for(std::string_view target)
       refuse_usage(fmt::format("the target '{}' is not supported; these are: {}", target, known));
    }
    return *generator;
+}
+
+uint32_t register_limit()
+{
+   const char *const given = std::getenv("TEPUI_REGISTER_LIMIT");
+   return given ? std::strtoul(given, nullptr, 10) : 0;
 }
 
 } // namespace tepui

@@ -9,4 +9,7 @@ namespace tepui {
 /// lacks the target.
 const code_generator &code_generator_for(std::string_view target);
 
+/// For code_request: the number in $TEPUI_REGISTER_LIMIT, with which tests force spilling, or 0.
+uint32_t register_limit();
+
 } // namespace tepui

@@ -12,6 +12,7 @@
 #include "compiler/spirv/disassembler.h"
 #include "compiler/spirv/reader.h"
 #include "compiler/spirv/writer.h"
+#include "compiler/targets/intel/metadata.h"
 #include "util/float_environment.h"
 #include "util/limits.h"
 #include "util/source_map.h"
@@ -40,8 +41,21 @@ std::vector<named_statistic> statistics_of(std::span<const uint32_t> spirv)
    return {{"instructions", instructions}, {"code_bytes", spirv.size_bytes()}};
 }
 
-std::vector<named_statistic> statistics_of(const code_statistics &code)
+std::vector<named_statistic> statistics_of(const code_statistics &code, std::string_view target)
 {
+   if (target == intel::target_name) {
+      return {
+         {"instructions", code.instructions},
+         {"code_bytes", code.code_bytes},
+         {"simd_width", code.wave_size},
+         {"registers", code.vector_registers},
+         {"sends", code.sends},
+         {"spills", code.spills},
+         {"scratch_bytes", code.scratch_bytes},
+         {"slm_bytes", code.shared_bytes},
+         {"threads_per_eu", code.waves_per_simd},
+      };
+   }
    return {
       {"instructions", code.instructions},     {"code_bytes", code.code_bytes},
       {"wave_size", code.wave_size},           {"sgprs", code.scalar_registers},
@@ -354,6 +368,7 @@ private:
          .wants_statistics = options.wants(TEPUI_OUTPUT_STATISTICS),
          .wants_source_lines = options.has(TEPUI_FLAG_DEBUG_INFO),
          .wants_analysis = options.wants(TEPUI_OUTPUT_ANALYSIS),
+         .register_limit = register_limit(),
       };
       for (auto &[stage, work] : stages) {
          generated_code generated = generator.generate(*work.shader, request, log);
@@ -364,7 +379,7 @@ private:
          if (request.wants_analysis)
             work.made.analysis = format_analysis(generated, log.sources());
          if (request.wants_statistics)
-            work.made.statistics = statistics_of(generated.statistics);
+            work.made.statistics = statistics_of(generated.statistics, options.target);
       }
       end_phase("generate code");
    }

@@ -1,5 +1,6 @@
 #include "compiler/api/options.h"
 
+#include "compiler/targets/intel/metadata.h"
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -70,8 +71,10 @@ void check_options(const compile_options &options, size_t input_count)
    if (version != 0 && (version < 0x10000 || version > 0x10600 || version % 0x100 != 0))
       refuse_usage(fmt::format("{:#010x} is not a version of SPIR-V from 1.0 to 1.6", version));
    const uint32_t wave_size = options.state.wave_size;
-   if (wave_size != 0 && wave_size != 32 && wave_size != 64)
-      refuse_usage(fmt::format("the wave size is {}, but must be 32 or 64", wave_size));
+   const uint32_t narrow = options.target == intel::target_name ? 8 : 32;
+   if (wave_size != 0 && wave_size != narrow && wave_size != 2 * narrow)
+      refuse_usage(
+         fmt::format("the wave size is {}, but must be {} or {}", wave_size, narrow, 2 * narrow));
    for (const tepui_binding_base &base : options.binding_bases) {
       if (base.base > INT32_MAX)
          refuse_usage(fmt::format("the binding base {} is too large", base.base));

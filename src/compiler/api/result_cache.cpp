@@ -1,5 +1,6 @@
 #include "compiler/api/result_cache.h"
 
+#include "compiler/api/code_module.h"
 #include "util/byte_stream.h"
 
 namespace tepui {
@@ -38,7 +39,7 @@ result_cache::result_cache(const compile_options &options, std::span<const compi
    writer(options.target, options.outputs, options.flags & ~TEPUI_FLAG_TIME_PHASES,
           options.optimization, options.environment, options.spirv_version,
           options.glsl_version.number, options.glsl_version.profile, options.include_directories,
-          options.binding_bases, options.state, options.macros.size(),
+          options.binding_bases, options.state, register_limit(), options.macros.size(),
           options.specializations.size());
    for (const glsl::macro_option &macro : options.macros)
       writer(macro.name, macro.value);

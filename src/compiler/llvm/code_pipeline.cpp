@@ -88,6 +88,8 @@ void run_on_large_stack(std::packaged_task<void()> task)
 
 std::unique_ptr<llvm::TargetMachine> create_machine(const machine_description &description)
 {
+   if (description.triple.empty())
+      return nullptr;
    std::string error;
    const llvm::Target *target = llvm::TargetRegistry::lookupTarget(description.triple, error);
    assert(target);
@@ -102,8 +104,8 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const machine_description &d
 struct code_pipeline::instance {
    explicit instance(const machine_description &description)
       : description(description), machine(create_machine(description)),
-        data_layout(machine->createDataLayout().getStringRepresentation()),
-        library(machine->getTargetTriple())
+        data_layout(machine ? machine->createDataLayout().getStringRepresentation() : ""),
+        library(llvm::Triple(description.triple))
    {
       // LLVM must not turn a shader's code into calls to the C library.
       library.disableAllFunctions();

@@ -8,6 +8,7 @@ namespace tepui {
 
 /// The strings must be static.
 struct machine_description {
+   /// Empty for a machine that LLVM does not know. Its pipeline cannot emit.
    std::string_view triple;
    std::string_view processor;
    std::string_view features;

@@ -27,6 +27,7 @@ codegen_sources = files(
   'amd/subgroups.cpp',
   'amd/vertex_fetch.cpp',
   'amd/vertex_stage.cpp',
+  'gpu_common.cpp',
   'module.cpp',
 )
 llvm_sources += files('amd/scalar_copies.cpp', 'amd/shape_loads.cpp')

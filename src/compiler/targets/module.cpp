@@ -1,6 +1,8 @@
 #include "compiler/targets/amd/generator.h"
 #include "compiler/targets/cpu/generator.h"
 #include "compiler/targets/cpu/machine.h"
+#include "compiler/targets/intel/generator.h"
+#include "compiler/targets/intel/metadata.h"
 
 namespace tepui {
 namespace {
@@ -11,20 +13,23 @@ public:
    {
       amd::register_with_llvm();
       host::register_with_llvm();
-      for (size_t i = 0; i < names.size(); i++)
+      for (size_t i = 0; i < std::size(amd::processors); i++)
          names[i] = amd::processors[i].name;
+      names.back() = intel::target_name;
    }
 
    std::span<const std::string_view> targets() const override { return names; }
 
-   lowering_options lowering(std::string_view, const pipeline_state &state) const override
+   lowering_options lowering(std::string_view target, const pipeline_state &state) const override
    {
-      return amd::lowering(state);
+      return target == intel::target_name ? intel::lowering(state) : amd::lowering(state);
    }
 
    generated_code generate(ir_shader &shader, const code_request &request,
                            diagnostics &log) const override
    {
+      if (request.target == intel::target_name)
+         return intel::generate(shader, request, log);
       const amd::processor *chip = amd::processors;
       while (chip->name != request.target)
          chip++;
@@ -34,7 +39,7 @@ public:
    const host::host_compiler &host() const override { return host::module_compiler(); }
 
 private:
-   std::array<std::string_view, std::size(amd::processors)> names;
+   std::array<std::string_view, std::size(amd::processors) + 1> names;
 };
 
 } // namespace

@@ -18,7 +18,8 @@ public:
 
    void begin() override
    {
-      check_limits();
+      check_workgroup(*this, shader.modes, workgroup_invocations,
+                      chip.hardware.shared_bytes_per_workgroup);
       std::vector<user_data> counts;
       for (uint32_t axis = 0; axis < 3; axis++) {
          if (usage.reads(builtin_variable::num_workgroups))
@@ -112,43 +113,15 @@ private:
                          std::bit_width(size(axis) - 1));
    }
 
-   /// The invocations take words in turn. LDS is allocated in larger units, so the last word is
-   /// there.
+   /// LDS is allocated in larger units, so the last word is there.
    void zero_shared_memory()
    {
       llvm_value index = local_id(2);
       for (const uint32_t axis : {1, 0})
          index = build.add(build.multiply(index, build.word(size(axis))), local_id(axis));
-      llvm_value first = build.multiply(index, build.word(4));
-      llvm_block before = build.current_block();
-      llvm_block head = build.create_block();
-      llvm_block body = build.create_block();
-      llvm_block after = build.create_block();
-      build.branch(head);
-      build.enter(head);
-      llvm_value offset = build.phi(build.i32);
-      build.branch(build.compare(comparison::less, offset, build.word(metadata.shared_bytes)), body,
-                   after);
-      build.enter(body);
-      build.store(build.word(0), build.to_pointer(offset, address_space::shared), {});
-      build.add_incoming(offset, first, before);
-      build.add_incoming(offset, build.add(offset, build.word(4 * invocations())), body);
-      build.branch(head);
-      build.enter(after);
+      tepui::zero_shared_memory(*this, index, invocations(), metadata.shared_bytes);
       barrier({memory_scope::workgroup, memory_scope::workgroup,
                semantics_acquire_release | semantics_shared});
-   }
-
-   void check_limits() const
-   {
-      if (shader.modes.has_variable_workgroup_size)
-         refuse("a workgroup size that is given at dispatch");
-      if (double(size(0)) * size(1) * size(2) > workgroup_invocations)
-         log.fatal(location, "a workgroup of {} x {} x {} invocations is more than the {} of {}",
-                   size(0), size(1), size(2), workgroup_invocations, name);
-      if (shader.modes.shared_bytes > chip.hardware.shared_bytes_per_workgroup)
-         log.fatal(location, "{} bytes of shared memory are more than the {} of {}",
-                   shader.modes.shared_bytes, chip.hardware.shared_bytes_per_workgroup, name);
    }
 
    const bool has_workgroup_id;

@@ -2,57 +2,9 @@
 #include "compiler/targets/amd/waterfall.h"
 
 namespace tepui::amd {
-namespace {
-
-/// Whether a binding of the layout can stand behind what the shader declares.
-bool provides(uint32_t given, descriptor_type declared, descriptor_part part)
-{
-   switch (given) {
-   case descriptor_combined_image_sampler: return declared <= descriptor_sampled_image;
-   case descriptor_sampled_image:
-      return declared == given ||
-             (declared == descriptor_combined_image_sampler && part == descriptor_part::image);
-   case descriptor_dynamic_uniform_buffer:
-   case descriptor_inline_uniform_block: return declared == descriptor_uniform_buffer;
-   case descriptor_dynamic_storage_buffer: return declared == descriptor_storage_buffer;
-   default: return declared == given;
-   }
-}
-
-std::string_view name_for_messages(const ir_variable &variable)
-{
-   if (variable.name && *variable.name)
-      return variable.name;
-   const char *block = variable.type->without_arrays()->name;
-   return block ? block : "";
-}
-
-} // namespace
-
 const placed_binding &stage_target::binding_of(const ir_variable &variable, descriptor_part part)
 {
-   const std::string_view resource = name_for_messages(variable);
-   const std::optional<descriptor_type> declared = natural_descriptor_type(variable);
-   if (!declared)
-      refuse(fmt::format("the {} '{}'", name_of(variable.mode), resource));
-   if (variable.binding < 0)
-      log.fatal(location, "'{}' has no binding", resource);
-   if (variable.set >= descriptor_sets)
-      log.fatal(location, "'{}' is in descriptor set {}, but {} has {} sets", resource,
-                variable.set, name, descriptor_sets);
-
-   const placed_binding *binding = layout.find(variable.set, variable.binding);
-   const auto mismatch = [&](std::string_view problem) {
-      log.fatal(location, "'{}' uses binding {} of set {}, which {}", resource, variable.binding,
-                variable.set, problem);
-   };
-   if (!binding)
-      mismatch("the pipeline layout does not have");
-   if (!provides(binding->type, *declared, part))
-      mismatch("holds another type of descriptor");
-   if (binding->offset + uint64_t(binding->count) * binding->stride > INT32_MAX)
-      mismatch("ends more than 2 GiB into its set");
-   return *binding;
+   return find_binding(*this, layout, variable, part == descriptor_part::image);
 }
 
 llvm_value stage_target::set_address(uint32_t set)

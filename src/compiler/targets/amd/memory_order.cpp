@@ -37,31 +37,6 @@ llvm_value call_atomic(llvm_builder &build, const resource_atomic &where,
                      build.type_of(value), arguments);
 }
 
-/// For what the hardware cannot do to floats in memory: retries an exchange until nobody came
-/// between.
-llvm_value combine_by_exchange(llvm_builder &build, const resource_atomic &where,
-                               atomic_operation operation, llvm_value value)
-{
-   llvm_type bits = build.integer_type(build.bits_of(value));
-   llvm_block before = build.current_block();
-   llvm_block head = build.create_block();
-   llvm_block after = build.create_block();
-   build.branch(head);
-   build.enter(head);
-   llvm_value guess = build.phi(bits);
-   llvm_value old = build.bitcast(guess, build.type_of(value));
-   llvm_value combined = operation == atomic_operation::float_add   ? build.add(old, value)
-                         : operation == atomic_operation::float_min ? build.min(old, value)
-                                                                    : build.max(old, value);
-   llvm_value found = call_atomic(build, where, atomic_operation::compare_exchange,
-                                  build.bitcast(combined, bits), guess);
-   build.add_incoming(guess, build.constant(bits, 0), before);
-   build.add_incoming(guess, found, head);
-   build.branch(build.compare(comparison::equal, found, guess), after, head);
-   build.enter(after);
-   return build.bitcast(found, build.type_of(value));
-}
-
 } // namespace
 
 void release(llvm_builder &build, const ir_memory_order &order)
@@ -118,8 +93,12 @@ llvm_value emit_resource_atomic(stage_target &target, const resource_atomic &whe
    const bool is_extreme =
       operation == atomic_operation::float_min || operation == atomic_operation::float_max;
    if (operation == atomic_operation::float_add ||
-       (is_extreme && target.is_at_least(architecture::rdna3)))
-      return combine_by_exchange(build, where, operation, call.value);
+       (is_extreme && target.is_at_least(architecture::rdna3))) {
+      return combine_by_exchange(
+         build, operation, call.value, [&](llvm_value value, llvm_value expected) {
+            return call_atomic(build, where, atomic_operation::compare_exchange, value, expected);
+         });
+   }
    if (operation != atomic_operation::exchange)
       return call_atomic(build, where, operation, call.value, call.expected);
    llvm_value bits = build.bitcast(call.value, build.integer_type(bit_size(call.base)));

@@ -136,8 +136,7 @@ llvm_value stage_target::read_common_input(const ir_variable &input, uint32_t co
 
 void stage_target::refuse_builtin(const ir_variable &variable) const
 {
-   refuse(fmt::format("the built-in {} '{}' of a {} shader", name_of(variable.mode),
-                      name_of(variable.qualifiers.builtin), info(shader.stage).name));
+   tepui::refuse_builtin(*this, shader.stage, variable);
 }
 
 uint32_t stage_target::varying_slot(const varying &wanted)

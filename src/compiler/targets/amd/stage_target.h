@@ -3,6 +3,7 @@
 #include "compiler/llvm/emit.h"
 #include "compiler/targets/amd/hardware.h"
 #include "compiler/targets/amd/shader_usage.h"
+#include "compiler/targets/gpu_common.h"
 
 namespace tepui::amd {
 

@@ -1,7 +1,5 @@
 #include "compiler/targets/amd/stage_target.h"
 
-#include <cmath>
-
 namespace tepui::amd {
 namespace {
 
@@ -20,20 +18,6 @@ constexpr uint32_t upper_rows = 0b1100;
 constexpr uint32_t all_banks = 0b1111;
 constexpr unsigned row_lanes = 16;
 } // namespace dpp
-
-ir_scalar identity_of(opcode op, base_type base)
-{
-   const ir_scalar all = scalar_mask(base);
-   switch (op) {
-   case opcode::multiply: return from_double(1, base);
-   case opcode::min: return is_float(base) ? from_double(INFINITY, base) : all >> is_signed(base);
-   case opcode::max:
-      return is_float(base) ? from_double(-INFINITY, base) : is_signed(base) ? all ^ all >> 1 : 0;
-   case opcode::bit_and:
-   case opcode::logical_and: return all;
-   default: return 0;
-   }
-}
 
 class lane_emitter {
 public:
@@ -222,7 +206,7 @@ public:
       const base_type base = operation.type->base;
       const ir_reduction reduction = operation.payload.reduction;
       llvm_value identity =
-         build.constant(build.type_of(base), identity_of(reduction.operation, base));
+         build.constant(build.type_of(base), reduction_identity(reduction.operation, base));
       const auto combine = [&](llvm_value left, llvm_value right) {
          return emit_arithmetic(target, reduction.operation, base, {left, right});
       };

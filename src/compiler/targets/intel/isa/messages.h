@@ -153,6 +153,8 @@ constexpr descriptor_field a64_atomic_is_wide{12, 1};
 constexpr descriptor_field atomic_returns{13, 1};
 
 constexpr descriptor_field scattered_is_simd16{8, 1};
+/// Always set for the dword messages.
+constexpr descriptor_field dwords_are_scattered{9, 1};
 constexpr descriptor_field a64_scattered_is_simd16{12, 1};
 /// The logarithm of the bytes.
 constexpr descriptor_field scattered_size{10, 2};

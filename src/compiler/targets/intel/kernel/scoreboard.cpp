@@ -1,0 +1,204 @@
+#include "compiler/targets/intel/isa/validate.h"
+#include "compiler/targets/intel/kernel/kernel.h"
+
+#include <algorithm>
+#include <bitset>
+#include <map>
+
+namespace tepui::intel {
+namespace {
+
+/// An ordered instruction has finished once this many more have been issued.
+constexpr int32_t pipeline_depth = 10;
+/// It is tracked as one more general register.
+constexpr unsigned address_slot = general_registers;
+
+using register_set = std::bitset<general_registers>;
+
+/// What may not have finished at some point of a kernel.
+struct in_flight {
+   in_flight()
+   {
+      written_at.fill(-pipeline_depth - 1);
+      read_at.fill(-pipeline_depth - 1);
+   }
+
+   /// Takes the worst of two paths.
+   void merge(const in_flight &other)
+   {
+      for (unsigned slot = 0; slot <= address_slot; slot++) {
+         written_at[slot] = std::max(written_at[slot], other.written_at[slot] - other.now + now);
+         read_at[slot] = std::max(read_at[slot], other.read_at[slot] - other.now + now);
+      }
+      for (unsigned token = 0; token < scoreboard_tokens; token++) {
+         reads[token] |= other.reads[token];
+         writes[token] |= other.writes[token];
+      }
+      busy |= other.busy;
+      unmasked |= other.unmasked;
+   }
+
+   /// Times count ordered instructions.
+   int32_t now = 0;
+   std::array<int32_t, address_slot + 1> written_at;
+   std::array<int32_t, address_slot + 1> read_at;
+   /// By token.
+   std::array<register_set, scoreboard_tokens> reads;
+   std::array<register_set, scoreboard_tokens> writes;
+   uint32_t busy = 0;
+   uint32_t unmasked = 0;
+};
+
+register_set set_of(register_span span)
+{
+   return span.count ? register_set((1ULL << span.count) - 1) << span.first : register_set();
+}
+
+/// One pass in order of address does, since nothing is left in flight across a backward jump.
+class scoreboard {
+public:
+   void run(std::vector<placed_block> &blocks)
+   {
+      for (int32_t index = 0; index < std::ssize(blocks); index++) {
+         if (const auto jumped = at_joins.extract(index))
+            state.merge(jumped.mapped());
+         may_be_idle = index > 0 && index + 1 < std::ssize(blocks);
+         out.reserve(blocks[index].size() * 5 / 4);
+         for (const placed_instruction &in : blocks[index]) {
+            add(in);
+            if (in.is_jump() && in.jip > index) {
+               if (const auto [entry, is_new] = at_joins.try_emplace(in.jip, state); !is_new)
+                  entry->second.merge(state);
+            }
+         }
+         blocks[index] = std::move(out);
+         out = {};
+      }
+   }
+
+private:
+   void add(placed_instruction in)
+   {
+      register_span sources[3];
+      register_set reads;
+      for (unsigned i = 0; i < in.source_count(); i++) {
+         sources[i] = registers_read(in, i);
+         reads |= set_of(sources[i]);
+      }
+      const register_span result = registers_written(in);
+      const register_set writes = set_of(result);
+      // Wa_14013745556: the last message waits for all arithmetic.
+      in.wait.distance =
+         in.has_branch_control || in.ends_thread ? 1 : distance_for(in, sources, result);
+      wait_for_tokens(in, reads, writes);
+      if (in.is_unordered() && !in.ends_thread)
+         take_token(in, reads, writes);
+      out.push_back(in);
+      if (in.is_awaited())
+         synchronize(in, resolve(in.wait.token, token_use::wait_destination));
+      if (in.is_unordered() || in.op == operation::sync)
+         return;
+
+      for (const register_span span : sources)
+         std::fill_n(&state.read_at[span.first], span.count, state.now);
+      std::fill_n(&state.written_at[result.first], result.count, state.now);
+      if (in.destination.is(address_register))
+         state.written_at[address_slot] = state.now;
+      state.now++;
+   }
+
+   uint8_t distance_for(const instruction &in, std::span<const register_span> sources,
+                        register_span result) const
+   {
+      int32_t latest = state.now - pipeline_depth - 1;
+      const auto follow = [&](const auto &times, register_span span) {
+         for (unsigned slot = span.first; slot < span.first + span.count; slot++)
+            latest = std::max(latest, times[slot]);
+      };
+      for (const register_span span : sources)
+         follow(state.written_at, span);
+      follow(state.written_at, result);
+      // Within the ordered pipeline, a write cannot pass an earlier read.
+      if (in.is_unordered())
+         follow(state.read_at, result);
+      if (in.sources[0].is_indirect || in.has_indirect_descriptor || in.extended_descriptor_word ||
+          in.destination.is(address_register))
+         follow(state.written_at, {address_slot, 1});
+      const int32_t distance = state.now - latest;
+      return distance > pipeline_depth ? 0 : uint8_t(std::min<int32_t>(distance, longest_distance));
+   }
+
+   dependency resolve(unsigned token, token_use use)
+   {
+      state.reads[token].reset();
+      if (use == token_use::wait_destination)
+         state.writes[token].reset();
+      if (state.writes[token].none())
+         state.busy &= ~(1U << token);
+      return {0, use, uint8_t(token)};
+   }
+
+   void synchronize(const placed_instruction &near, dependency wait)
+   {
+      out.push_back({{.op = operation::sync, .ignores_mask = true, .wait = wait},
+                     near.location,
+                     near.live_registers});
+   }
+
+   void wait_for_tokens(placed_instruction &in, const register_set &reads,
+                        const register_set &writes)
+   {
+      const bool drains = in.has_branch_control;
+      for (unsigned token = 0; state.busy >> token; token++) {
+         if (!(state.busy >> token & 1))
+            continue;
+         const register_set &pending = state.writes[token];
+         const bool needs_result =
+            drains || in.ends_thread ? pending.any() : (pending & (reads | writes)).any();
+         if (!needs_result && !drains && (state.reads[token] & writes).none())
+            continue;
+         const dependency wait =
+            resolve(token, needs_result ? token_use::wait_destination : token_use::wait_source);
+         // Wa_1407528679: fused threads can run a block with no channel on. There an unmasked
+         // message is sent, but a masked instruction is dropped, and its wait with it.
+         const bool may_be_dropped = may_be_idle && !in.ignores_mask && state.unmasked >> token & 1;
+         if (in.is_unordered() || in.wait.use != token_use::none || may_be_dropped ||
+             (in.wait.distance && !needs_result))
+            synchronize(in, wait);
+         else
+            in.wait = {in.wait.distance, wait.use, wait.token};
+      }
+   }
+
+   void take_token(placed_instruction &in, const register_set &reads, const register_set &writes)
+   {
+      for (unsigned tried = 0; tried < scoreboard_tokens && state.busy >> next_token & 1; tried++)
+         next_token = (next_token + 1) % scoreboard_tokens;
+      // If all are busy, the hardware makes it wait. Should it be dropped, the old owner is not
+      // done.
+      const unsigned token = next_token;
+      next_token = (next_token + 1) % scoreboard_tokens;
+      const bool was_busy = state.busy >> token & 1;
+      state.reads[token] |= reads;
+      state.writes[token] |= writes;
+      state.busy |= 1U << token;
+      state.unmasked &= was_busy ? ~0U : ~(1U << token);
+      state.unmasked |= uint32_t(in.ignores_mask) << token;
+      in.wait = {in.wait.distance, token_use::set, uint8_t(token)};
+   }
+
+   in_flight state;
+   std::map<int32_t, in_flight> at_joins;
+   placed_block out;
+   unsigned next_token = 0;
+   bool may_be_idle = false;
+};
+
+} // namespace
+
+void add_dependencies(std::vector<placed_block> &blocks)
+{
+   scoreboard().run(blocks);
+}
+
+} // namespace tepui::intel
