@@ -127,6 +127,7 @@ private:
    };
    message_payload pack(const message_form &form, std::span<const value> all, size_t first,
                         size_t end, channels where);
+   value separate_weights(const value &reply);
    void send_once(const message_form &form, const message_operands &operands, const value &header,
                   channels where, const value &response);
 

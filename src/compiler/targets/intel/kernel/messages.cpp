@@ -177,6 +177,17 @@ void kernel_builder::send_once(const message_form &form, const message_operands 
    }
 }
 
+/// The interpolator replies as the payload is laid out: both axes for eight channels at a time.
+value kernel_builder::separate_weights(const value &reply)
+{
+   const value apart = new_registers(4);
+   for (uint8_t part = 0; part < 4; part++) {
+      const auto first = uint8_t(part / 2 * 8);
+      move({8, first}, apart.from_channel(part % 2 * 16 + first), reply.from_channel(8 * part));
+   }
+   return apart;
+}
+
 value kernel_builder::send(message_form form, message_operands operands)
 {
    drop_spare_results(form, operands);
@@ -190,6 +201,8 @@ value kernel_builder::send(message_form form, message_operands operands)
    if (form.is_uniform || !form.is_simd8_only || built.simd_width == 8) {
       send_once(form, operands, header, form.is_uniform ? whole_register : all_channels(),
                 response);
+      if (form.unit == shared_function::pixel_interpolator && built.simd_width == 16)
+         return separate_weights(response);
       return form.is_uniform ? response.with({}) : response;
    }
 

@@ -35,7 +35,6 @@ struct in_flight {
          writes[token] |= other.writes[token];
       }
       busy |= other.busy;
-      unmasked |= other.unmasked;
    }
 
    /// Times count ordered instructions.
@@ -46,7 +45,6 @@ struct in_flight {
    std::array<register_set, scoreboard_tokens> reads;
    std::array<register_set, scoreboard_tokens> writes;
    uint32_t busy = 0;
-   uint32_t unmasked = 0;
 };
 
 register_set set_of(register_span span)
@@ -63,6 +61,7 @@ public:
          if (const auto jumped = at_joins.extract(index))
             state.merge(jumped.mapped());
          may_be_idle = index > 0 && index + 1 < std::ssize(blocks);
+         masked_here = 0;
          out.reserve(blocks[index].size() * 5 / 4);
          for (const placed_instruction &in : blocks[index]) {
             add(in);
@@ -79,6 +78,8 @@ public:
 private:
    void add(placed_instruction in)
    {
+      if (in.op == operation::join)
+         sources_awaited = results_awaited = 0;
       register_span sources[3];
       register_set reads;
       for (unsigned i = 0; i < in.source_count(); i++) {
@@ -145,28 +146,37 @@ private:
                      near.live_registers});
    }
 
+   /// Wa_1407528679: fused threads can run a block with no channel on. There a masked instruction
+   /// is dropped, and its wait with it. So such a wait counts only for other masked instructions,
+   /// unless what it waits for would have been dropped too.
    void wait_for_tokens(placed_instruction &in, const register_set &reads,
                         const register_set &writes)
    {
       const bool drains = in.has_branch_control;
+      const bool must_be_sure = drains || in.ignores_mask;
       for (unsigned token = 0; state.busy >> token; token++) {
-         if (!(state.busy >> token & 1))
+         const uint32_t bit = 1U << token;
+         if (!(state.busy & bit) || (!must_be_sure && results_awaited & bit))
             continue;
          const register_set &pending = state.writes[token];
          const bool needs_result =
             drains || in.ends_thread ? pending.any() : (pending & (reads | writes)).any();
-         if (!needs_result && !drains && (state.reads[token] & writes).none())
+         const bool needs_sources = (drains || (state.reads[token] & writes).any()) &&
+                                    (must_be_sure || !(sources_awaited & bit));
+         if (!needs_result && !needs_sources)
             continue;
-         const dependency wait =
-            resolve(token, needs_result ? token_use::wait_destination : token_use::wait_source);
-         // Wa_1407528679: fused threads can run a block with no channel on. There an unmasked
-         // message is sent, but a masked instruction is dropped, and its wait with it.
-         const bool may_be_dropped = may_be_idle && !in.ignores_mask && state.unmasked >> token & 1;
-         if (in.is_unordered() || in.wait.use != token_use::none || may_be_dropped ||
-             (in.wait.distance && !needs_result))
-            synchronize(in, wait);
-         else
-            in.wait = {in.wait.distance, wait.use, wait.token};
+         const token_use use = needs_result ? token_use::wait_destination : token_use::wait_source;
+         const bool is_sure = !may_be_idle || in.ignores_mask || masked_here & bit;
+         if (in.is_unordered() || in.wait.use != token_use::none || (drains && !is_sure) ||
+             (in.wait.distance && !needs_result)) {
+            synchronize(in, resolve(token, use));
+            continue;
+         }
+         in.wait = {in.wait.distance, use, uint8_t(token)};
+         sources_awaited |= bit;
+         results_awaited |= needs_result ? bit : 0;
+         if (is_sure)
+            resolve(token, use);
       }
    }
 
@@ -177,13 +187,16 @@ private:
       // If all are busy, the hardware makes it wait. Should it be dropped, the old owner is not
       // done.
       const unsigned token = next_token;
+      const uint32_t bit = 1U << token;
       next_token = (next_token + 1) % scoreboard_tokens;
-      const bool was_busy = state.busy >> token & 1;
+      if (!may_be_idle || in.ignores_mask || masked_here & bit)
+         resolve(token, token_use::wait_destination);
+      masked_here = in.ignores_mask || state.busy & bit ? masked_here & ~bit : masked_here | bit;
       state.reads[token] |= reads;
       state.writes[token] |= writes;
-      state.busy |= 1U << token;
-      state.unmasked &= was_busy ? ~0U : ~(1U << token);
-      state.unmasked |= uint32_t(in.ignores_mask) << token;
+      state.busy |= bit;
+      sources_awaited &= ~bit;
+      results_awaited &= ~bit;
       in.wait = {in.wait.distance, token_use::set, uint8_t(token)};
    }
 
@@ -192,6 +205,11 @@ private:
    placed_block out;
    unsigned next_token = 0;
    bool may_be_idle = false;
+   /// Tokens that only masked instructions of this block hold.
+   uint32_t masked_here = 0;
+   /// Busy tokens that a masked instruction has waited for, since channels last joined.
+   uint32_t sources_awaited = 0;
+   uint32_t results_awaited = 0;
 };
 
 } // namespace

@@ -81,17 +81,9 @@ public:
          return read_input(input, component);
       if (op == opcode::interpolate_at_centroid)
          return read_varying(input, component, weights(input, pixel_point::centroid));
-      if (op == opcode::interpolate_at_sample)
-         return read_varying(input, component, weights_at_sample(input, where[0]));
-      components moved = weights(input, pixel_point::center);
-      for (llvm_value &weight : moved) {
-         llvm_value center = weight;
-         for (const unsigned axis : {0, 1}) {
-            weight = build.add(weight, build.multiply(derivative(center, derivative_kind(axis)),
-                                                      build.convert(where[axis], build.f32)));
-         }
-      }
-      return read_varying(input, component, moved);
+      return read_varying(input, component,
+                          op == opcode::interpolate_at_sample ? weights_at_sample(input, where[0])
+                                                              : weights_at_offset(input, where));
    }
 
    void discard(llvm_value condition) override
@@ -242,23 +234,46 @@ private:
       return all_weights[kind];
    }
 
-   components weights_at_sample(const ir_variable &input, llvm_value given)
+   components ask_interpolator(const ir_variable &input, interpolator_message type,
+                               message_call message)
    {
       metadata.flags |= asks_interpolator;
       weights(input, pixel_point::center);
+      message.kind = purity::pure;
+      message.form = {
+         .unit = shared_function::pixel_interpolator,
+         .descriptor = interpolator::type(type) | interpolator::is_linear(is_linear(input)),
+         .width_bits = {interpolator::is_simd16(1)},
+         .header = message.payload.empty() ? header_source::thread_header : header_source::none,
+         .leading_operands = 2,
+         .results = 2};
+      const word_list words = send(message);
+      return {build.bitcast(words[0], build.f32), build.bitcast(words[1], build.f32)};
+   }
+
+   components weights_at_sample(const ir_variable &input, llvm_value given)
+   {
       llvm_value sample =
          build.field(build.convert(given, build.i32), 0, interpolator::sample.count);
       uniform_region region(*this, {&sample}, true);
-      const word_list words =
-         send({.form = {.unit = shared_function::pixel_interpolator,
-                        .descriptor = interpolator::type(interpolator_message::sample) |
-                                      interpolator::is_linear(is_linear(input)),
-                        .header = header_source::thread_header,
-                        .results = 2},
-               .kind = purity::pure,
-               .surface = {build.shift_left(sample, build.word(interpolator::sample.low))}});
+      const components found = ask_interpolator(
+         input, interpolator_message::sample,
+         {.surface = {build.shift_left(sample, build.word(interpolator::sample.low))}});
       region.finish();
-      return {build.bitcast(words[0], build.f32), build.bitcast(words[1], build.f32)};
+      return found;
+   }
+
+   /// The interpolator takes sixteenths of a pixel, from -8 to 7.
+   components weights_at_offset(const ir_variable &input, const components &offset)
+   {
+      word_list steps;
+      for (llvm_value axis : offset) {
+         llvm_value scaled =
+            build.multiply(build.convert(axis, build.f32), build.real(build.f32, 16));
+         llvm_value whole = build.convert(build.call("llvm.floor", {scaled}), build.i32, true);
+         steps.push_back(build.min(build.max(whole, build.word(-8U), true), build.word(7), true));
+      }
+      return ask_interpolator(input, interpolator_message::slot_offsets, {.payload = steps});
    }
 
    llvm_value read_varying(const ir_variable &input, uint32_t component, const components &weights)

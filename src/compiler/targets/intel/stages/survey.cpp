@@ -104,7 +104,6 @@ shader_survey::shader_survey(const ir_shader &shader, const pipeline_state &stat
    });
 
    std::set<std::pair<builtin_variable, int32_t>> inputs;
-   needs_simd8 = has(opcode::interpolate_at_sample);
    for (const ir_variable *variable : shader.variables) {
       const builtin_variable builtin = variable->qualifiers.builtin;
       if (variable->mode == variable_mode::input)
