@@ -122,7 +122,8 @@ VkResult get_physical_device_image_format_properties2(VkPhysicalDevice device,
    const auto *stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info->pNext);
    const VkImageUsageFlags usage = info->usage | (stencil ? stencil->stencilUsage : 0);
    if (!is_creatable(*device->adapter, *info, usage) ||
-       (support.is_tiled && info->tiling == VK_IMAGE_TILING_LINEAR))
+       (support.is_tiled && info->tiling == VK_IMAGE_TILING_LINEAR) ||
+       (!support.has_lines && info->type == VK_IMAGE_TYPE_1D))
       return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
    const bool can_have_samples =

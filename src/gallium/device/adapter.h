@@ -86,6 +86,8 @@ struct format_support {
    VkSampleCountFlags samples = VK_SAMPLE_COUNT_1_BIT;
    /// Its images cannot be linear, even with one sample.
    bool is_tiled = false;
+   /// Its images can be 1D.
+   bool has_lines = true;
 };
 
 /// A processor that could be used. Any thread may call it.

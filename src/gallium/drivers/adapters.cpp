@@ -1,6 +1,7 @@
 #include "gallium/device/adapter.h"
 #include "gallium/drivers/amd/amd_device.h"
 #include "gallium/drivers/cpu/cpu_device.h"
+#include "gallium/drivers/intel/intel_device.h"
 
 #include <cstdlib>
 
@@ -12,6 +13,8 @@ std::vector<std::unique_ptr<adapter>> find_adapters()
    const char *const asked = std::getenv("TEPUI_DEVICE");
    if (asked && std::string_view(asked) == "amd")
       return rdna::find_adapters();
+   if (asked && std::string_view(asked) == "intel")
+      return xe::find_adapters();
    std::vector<std::unique_ptr<adapter>> found;
    found.push_back(cpu::create_adapter());
    return found;

@@ -5,6 +5,7 @@
 #include "gallium/drivers/amd/encoder.h"
 #include "gallium/drivers/amd/images.h"
 #include "gallium/drivers/amd/queries.h"
+#include "gallium/drivers/common/render_nodes.h"
 
 #include <cstring>
 
@@ -21,8 +22,8 @@ void store(const Words &words, std::byte *descriptor)
 class amd_device final : public device {
 public:
    amd_device(const capabilities &abilities, const amdgpu::connection &kernel)
-      : device(abilities), shared(kernel), padding(kernel), empty_batch(padding.copy_commands({})),
-        ring(kernel), queue(kernel.descriptor(), ring)
+      : device(abilities), shared(kernel), padding(shared.new_arena()),
+        empty_batch(upload_commands(padding, {})), ring(kernel), queue(kernel.descriptor(), ring)
    {
    }
 
@@ -33,11 +34,7 @@ public:
 
    image_layout lay_out(const image_description &description) const override
    {
-      const image_layout layout = lay_out_image(description);
-      if (layout.size > max_allocation_bytes)
-         throw device_error(VK_ERROR_OUT_OF_DEVICE_MEMORY,
-                            "the image is larger than any allocation");
-      return layout;
+      return within_limit(lay_out_image(description), max_allocation_bytes);
    }
 
    descriptor_sizes descriptor_bytes() const override { return amd::descriptor_bytes; }
@@ -104,7 +101,10 @@ public:
       return queue.wait(points, needs_all, nanoseconds);
    }
 
-   uint64_t timestamp() const override { return shared.nanoseconds_in(shared.kernel.clock()); }
+   uint64_t timestamp() const override
+   {
+      return nanoseconds_in(shared.kernel.clock(), shared.kernel.chip.clock_kilohertz);
+   }
 
 private:
    gpu shared;
@@ -129,9 +129,10 @@ public:
       return std::make_unique<amd_device>(abilities, kernel);
    }
 
-   const amdgpu::connection kernel;
+   bool is_supported() const { return !kernel.chip.processor.empty(); }
 
 private:
+   const amdgpu::connection kernel;
    const capabilities abilities;
 };
 
@@ -139,17 +140,7 @@ private:
 
 std::vector<std::unique_ptr<adapter>> find_adapters()
 {
-   std::vector<std::unique_ptr<adapter>> found;
-   for (const drm::render_node &node : drm::find_render_nodes(amdgpu::pci_vendor)) {
-      try {
-         auto opened = std::make_unique<amd_adapter>(node);
-         if (!opened->kernel.chip.processor.empty())
-            found.push_back(std::move(opened));
-      } catch (const device_error &) {
-         // The node is not ours to use, or belongs to the older kernel driver.
-      }
-   }
-   return found;
+   return open_render_nodes<amd_adapter>(amdgpu::pci_vendor);
 }
 
 } // namespace tepui::gallium::rdna

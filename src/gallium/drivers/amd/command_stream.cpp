@@ -113,29 +113,7 @@ void command_stream::finish_transfers()
       packet(pm4::DMA_DATA, {pm4::dma_data::cp_sync(1), 0, 0, 0, 0, 0});
 }
 
-upload_space upload_arena::allocate(uint64_t bytes)
-{
-   constexpr uint64_t smallest_block = 64 << 10;
-   constexpr uint64_t largest_block = 16 << 20;
-   const uint64_t alignment = bytes >= 256 ? 256 : 32;
-   used = (used + alignment - 1) & ~(alignment - 1);
-   if (blocks.empty() || used + bytes > blocks.back()->size) {
-      const uint64_t grown = blocks.empty() ? smallest_block : 2 * blocks.back()->size;
-      blocks.push_back(kernel.allocate(std::max(bytes, std::min(grown, largest_block))));
-      used = 0;
-   }
-   const uint64_t offset = std::exchange(used, used + bytes);
-   return {blocks.back()->data + offset, blocks.back()->address + offset};
-}
-
-device_address upload_arena::copy(std::span<const std::byte> bytes)
-{
-   const upload_space space = allocate(bytes.size());
-   std::ranges::copy(bytes, space.data);
-   return space.address;
-}
-
-buffer_range upload_arena::copy_commands(std::span<const uint32_t> packets)
+buffer_range upload_commands(upload_arena &arena, std::span<const uint32_t> packets)
 {
    using namespace pm4::indirect_buffer;
    constexpr size_t fetch_words = 8;
@@ -149,7 +127,7 @@ buffer_range upload_arena::copy_commands(std::span<const uint32_t> packets)
                                             size(next.size / 4) | chain(1) | valid(1)});
       }
       const size_t count = ((piece->size() + link.words.size()) / fetch_words + 1) * fetch_words;
-      const upload_space space = allocate(count * 4);
+      const upload_space space = arena.allocate(count * 4);
       auto *const out = reinterpret_cast<uint32_t *>(space.data);
       uint32_t *const link_start = out + count - link.words.size();
       std::fill(std::ranges::copy(*piece, out).out, link_start, pm4::header::padding);
@@ -157,13 +135,6 @@ buffer_range upload_arena::copy_commands(std::span<const uint32_t> packets)
       next = {space.address, count * 4};
    }
    return next;
-}
-
-void upload_arena::reset()
-{
-   if (blocks.size() > 1)
-      blocks.erase(blocks.begin(), blocks.end() - 1);
-   used = 0;
 }
 
 } // namespace tepui::gallium::rdna

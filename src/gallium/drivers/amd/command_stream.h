@@ -7,16 +7,6 @@
 
 namespace tepui::gallium::rdna {
 
-constexpr uint32_t low_word(uint64_t value)
-{
-   return uint32_t(value);
-}
-
-constexpr uint32_t high_word(uint64_t value)
-{
-   return uint32_t(value >> 32);
-}
-
 inline uint32_t float_word(float value)
 {
    return std::bit_cast<uint32_t>(value);
@@ -61,23 +51,7 @@ private:
    bool is_transferring = false;
 };
 
-/// GPU memory that is handed out in order, and taken back all at once.
-class upload_arena {
-public:
-   explicit upload_arena(const amdgpu::connection &kernel) : kernel(kernel) {}
-
-   /// As encoder::upload.
-   upload_space allocate(uint64_t bytes);
-   device_address copy(std::span<const std::byte> bytes);
-   /// The packets as a chain of indirect buffers; returns the first.
-   buffer_range copy_commands(std::span<const uint32_t> packets);
-   /// It keeps its newest block.
-   void reset();
-
-private:
-   const amdgpu::connection &kernel;
-   std::vector<std::unique_ptr<memory>> blocks;
-   uint64_t used = 0;
-};
+/// The packets as a chain of indirect buffers; returns the first.
+buffer_range upload_commands(upload_arena &arena, std::span<const uint32_t> packets);
 
 } // namespace tepui::gallium::rdna

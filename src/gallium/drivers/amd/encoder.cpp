@@ -42,7 +42,7 @@ public:
       if (is_secondary)
          return out.stream.finish_transfers();
       out.barrier(host_caches);
-      batch = out.uploads.copy_commands(out.stream.words);
+      batch = upload_commands(out.uploads, out.stream.words);
    }
 
    upload_space upload(uint64_t bytes) override { return out.uploads.allocate(bytes); }

@@ -1,7 +1,6 @@
 #include "gallium/drivers/amd/gpu.h"
 
 #include "compiler/targets/amd/hardware.h"
-#include "gallium/device/internal_shader.h"
 #include "gallium/drivers/amd/program.h"
 
 #include <algorithm>
@@ -64,24 +63,12 @@ uint32_t gpu::border_color_index(const VkClearColorValue &color)
 const amd_program &gpu::internal_program(const std::string &glsl,
                                          std::span<const descriptor_type> descriptors)
 {
-   const std::lock_guard lock(mutex);
-   std::unique_ptr<amd_program> &known = internal_programs[glsl];
-   if (!known) {
-      internal_shader compiled(shader_stage::compute, glsl);
-      ir_shader *const stage = &compiled.shader;
-      program_description description{.stages = {&stage, 1}};
-      std::vector<descriptor_binding> &bindings = description.state.descriptors.emplace();
-      for (const descriptor_type type : descriptors)
-         bindings.push_back({0, uint32_t(bindings.size()), type, 1});
-      known = std::make_unique<amd_program>(*this, std::move(description), compiled.log);
-   }
-   return *known;
+   return own_programs.find(*this, glsl, descriptors);
 }
 
-uint64_t gpu::nanoseconds_in(uint64_t ticks) const
+upload_arena gpu::new_arena() const
 {
-   const uint64_t kilohertz = kernel.chip.clock_kilohertz;
-   return ticks / kilohertz * 1'000'000 + ticks % kilohertz * 1'000'000 / kilohertz;
+   return upload_arena([this](uint64_t bytes) { return kernel.allocate(bytes); });
 }
 
 } // namespace tepui::gallium::rdna

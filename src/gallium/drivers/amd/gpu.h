@@ -1,5 +1,7 @@
 #pragma once
 
+#include "gallium/drivers/common/code.h"
+#include "gallium/drivers/common/upload_arena.h"
 #include "gallium/winsys/amdgpu/winsys.h"
 
 #include <map>
@@ -30,16 +32,16 @@ public:
    /// One of the driver's own compute shaders, compiled on first use.
    const amd_program &internal_program(const std::string &glsl,
                                        std::span<const descriptor_type> descriptors);
-   uint64_t nanoseconds_in(uint64_t ticks) const;
+   upload_arena new_arena() const;
 
    const amdgpu::connection &kernel;
 
 private:
-   std::recursive_mutex mutex;
+   std::mutex mutex;
    std::map<std::pair<VkPipelineBindPoint, uint32_t>, std::weak_ptr<const scratch_ring>> rings;
    std::unique_ptr<memory> border_table;
    std::map<std::array<uint32_t, 4>, uint32_t> border_indices;
-   std::map<std::string, std::unique_ptr<amd_program>> internal_programs;
+   internal_programs<amd_program> own_programs;
 };
 
 } // namespace tepui::gallium::rdna

@@ -3,6 +3,7 @@
 #include "compiler/targets/amd/data_formats.h"
 #include "compiler/targets/amd/registers.h"
 #include "compiler/targets/amd/surface.h"
+#include "gallium/drivers/common/format_features.h"
 
 #include <bit>
 
@@ -15,14 +16,7 @@ namespace {
 constexpr uint32_t tile_bytes = 64 << 10;
 
 constexpr VkFormatFeatureFlags2 sampled_features =
-   VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_BLIT_SRC_BIT |
-   VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
-constexpr VkFormatFeatureFlags2 filter_features =
-   VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
-   VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
-constexpr VkFormatFeatureFlags2 formatless_features =
-   VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT |
-   VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+   fetch_features | VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
 
 bool is_scaled(const format_info &format)
 {

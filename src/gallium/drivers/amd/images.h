@@ -1,9 +1,6 @@
 #pragma once
 
-#include "compiler/formats/formats.h"
-#include "gallium/device/resources.h"
-
-#include <algorithm>
+#include "gallium/drivers/common/rows.h"
 
 namespace tepui::gallium::rdna {
 
@@ -18,16 +15,5 @@ image_layout lay_out_image(const image_description &description);
 
 /// All the memory of one aspect.
 buffer_range plane_of(const image &whole, VkImageAspectFlags aspect);
-
-inline uint32_t minified(uint32_t size, uint32_t level)
-{
-   return std::max(size >> level, 1U);
-}
-
-/// Its layers, or the depth slices of its first level.
-inline uint32_t slices_of(const image_description &description)
-{
-   return description.layers * description.extent.depth;
-}
 
 } // namespace tepui::gallium::rdna

@@ -1,10 +1,7 @@
 #include "gallium/drivers/amd/program.h"
 
-#include "compiler/api/code_module.h"
 #include "compiler/formats/formats.h"
-#include "compiler/passes/passes.h"
 #include "compiler/targets/amd/graphics_registers.h"
-#include "gallium/device/internal_shader.h"
 #include "util/byte_stream.h"
 
 #include <algorithm>
@@ -25,24 +22,14 @@ register_address code_register(hardware_stage stage)
                                               : COMPUTE_PGM_LO;
 }
 
-executable inspect(shader_stage stage, generated_code &code)
-{
-   const code_statistics &counts = code.statistics;
-   return {
-      stage,
-      counts.wave_size,
-      {{"Instructions", "Machine instructions", counts.instructions},
-       {"Code size", "Bytes of instructions", counts.code_bytes},
-       {"SGPRs", "Scalar registers", counts.scalar_registers},
-       {"VGPRs", "Vector registers", counts.vector_registers},
-       {"Spills", "Registers that are kept elsewhere for a time", counts.spills},
-       {"Scratch size", "Bytes of private memory for each invocation", counts.scratch_bytes},
-       {"LDS size", "Bytes of shared memory for each workgroup", counts.shared_bytes},
-       {"Subgroups per SIMD", "Waves that can be resident at once", counts.waves_per_simd}},
-      {{"LLVM IR", "What LLVM's code generator was given", std::move(code.llvm_ir)},
-       {"Assembly", "The machine code, with its register settings", std::move(code.assembly)}},
-   };
-}
+constexpr named_statistic statistics[] = {
+   {"SGPRs", "Scalar registers", &code_statistics::scalar_registers},
+   {"VGPRs", "Vector registers", &code_statistics::vector_registers},
+   {"Spills", "Registers that are kept elsewhere for a time", &code_statistics::spills},
+   {"Scratch size", "Bytes of private memory for each invocation", &code_statistics::scratch_bytes},
+   {"LDS size", "Bytes of shared memory for each workgroup", &code_statistics::shared_bytes},
+   {"Subgroups per SIMD", "Waves that can be resident at once", &code_statistics::waves_per_simd},
+};
 
 } // namespace
 
@@ -71,36 +58,25 @@ amd_program::amd_program(gpu &owner, program_description description, diagnostic
    for (vertex_binding &buffer : state.vertex_bindings)
       buffer.stride = 1;
 
-   const std::string_view processor = owner.kernel.chip.processor;
-   const code_generator &generator = code_generator_for(processor);
-   prepare_for_target(shaders, generator.lowering(processor, state), description.optimizes, log);
-   const code_request request{.target = processor,
-                              .state = &state,
-                              .optimizes = description.optimizes,
-                              .wants_assembly = description.is_inspected,
-                              .wants_llvm_ir = description.is_inspected,
-                              .wants_statistics = description.is_inspected};
-   for (ir_shader *shader : shaders) {
-      generated_code generated = generator.generate(*shader, request, log);
-      objects.push_back(std::move(generated.object));
-      if (description.is_inspected && objects.size() <= description.stages.size())
-         inspected.push_back(inspect(shader->stage, generated));
-   }
+   description.stages = shaders;
+   compiled = compile_stages(description, {owner.kernel.chip.processor, statistics}, log);
+   if (empty && description.is_inspected)
+      compiled.inspected.pop_back();
    upload(owner);
 }
 
 amd_program::amd_program(gpu &owner, std::string_view bytes)
 {
-   byte_reader read(bytes);
-   read(vertex_extents, objects);
+   byte_reader stored(bytes);
+   stored(vertex_extents, compiled.objects);
    upload(owner);
 }
 
 std::string amd_program::serialize() const
 {
-   byte_writer write;
-   write(vertex_extents, objects);
-   return std::move(write.bytes);
+   byte_writer stored;
+   stored(vertex_extents, compiled.objects);
+   return std::move(stored.bytes);
 }
 
 void amd_program::upload(gpu &owner)
@@ -108,7 +84,7 @@ void amd_program::upload(gpu &owner)
    std::string all_code;
    std::vector<uint64_t> offsets;
    uint32_t scratch_bytes = 0;
-   for (const std::string &object : objects) {
+   for (const std::string &object : compiled.objects) {
       shader_object read = read_object(object);
       offsets.push_back(all_code.size());
       all_code += read.code;

@@ -12,7 +12,7 @@ public:
    amd_program(gpu &owner, program_description description, diagnostics &log);
    amd_program(gpu &owner, std::string_view bytes);
 
-   std::vector<executable> executables() const override { return inspected; }
+   std::vector<executable> executables() const override { return compiled.inspected; }
    std::string serialize() const override;
 
    std::vector<amd::shader_metadata> stages;
@@ -27,10 +27,8 @@ private:
    void upload(gpu &owner);
    void link_varyings();
 
-   /// The ELF objects.
-   std::vector<std::string> objects;
+   compiled_stages compiled;
    std::unique_ptr<memory> code;
-   std::vector<executable> inspected;
 };
 
 } // namespace tepui::gallium::rdna

@@ -23,7 +23,7 @@ struct pipe_bindings {
 /// the application's commands and the driver's own have in common.
 class recorder {
 public:
-   explicit recorder(gpu &owner) : owner(owner), uploads(owner.kernel) {}
+   explicit recorder(gpu &owner) : owner(owner), uploads(owner.new_arena()) {}
 
    void reset();
    /// After packets that another recorder made.

@@ -173,14 +173,6 @@ image_view as_array(image_view view)
    return view;
 }
 
-std::vector<VkImageAspectFlags> aspects_in(VkImageAspectFlags mask)
-{
-   std::vector<VkImageAspectFlags> aspects;
-   for (; mask; mask &= mask - 1)
-      aspects.push_back(mask & -mask);
-   return aspects;
-}
-
 /// Layers of one aspect and level, or the depth slices of a 3D image, as an array of 2D images.
 image_view slices_view(const image &whole, VkImageAspectFlags aspect, uint32_t level,
                        uint32_t first, uint32_t count)
@@ -189,56 +181,18 @@ image_view slices_view(const image &whole, VkImageAspectFlags aspect, uint32_t l
       {.source = &whole, .format = whole.format, .range = {aspect, level, 1, first, count}});
 }
 
-/// A box of one aspect of an image. Depth slices and layers are both along z.
-struct image_box {
-   image_box(const image &whole, VkImageAspectFlags aspect, const VkImageSubresourceLayers &layers,
-             VkOffset3D offset, VkExtent3D extent)
-      : plane(info_of(whole.format).plane(aspect)),
-        size{plane.blocks_across(extent.width), plane.blocks_down(extent.height),
-             whole.type == VK_IMAGE_TYPE_3D ? extent.depth : layers.layerCount},
-        start{offset.x / plane.block_width, offset.y / plane.block_height},
-        view(as_bits(
-           slices_view(whole, aspect, layers.mipLevel, layers.baseArrayLayer + offset.z, size[2])))
-   {
-   }
+struct image_box : texel_box {
+   using texel_box::texel_box;
 
-   bool is_linear() const { return swizzle_mode_of(*view.source) == swizzle_mode::linear; }
+   bool is_linear() const { return swizzle_mode_of(whole) == swizzle_mode::linear; }
 
-   const format_info &plane;
-   /// In texels or blocks.
-   std::array<uint32_t, 4> size;
-   std::array<int32_t, 4> start;
-   image_view view;
+   image_view view = as_bits(as_array({.source = &whole, .format = whole.format, .range = range}));
 };
-
-struct row_layout {
-   device_address address;
-   uint64_t row_pitch;
-   uint64_t slice_pitch;
-};
-
-row_layout rows_of(const image_box &box)
-{
-   const VkImageSubresourceRange &range = box.view.range;
-   const level_layout &level = box.view.source->layout.at(range.aspectMask, range.baseMipLevel);
-   return {box.view.source->address + level.offset + range.baseArrayLayer * level.slice_pitch +
-              uint64_t(box.start[1]) * level.row_pitch + uint64_t(box.start[0]) * box.plane.bytes,
-           level.row_pitch, level.slice_pitch};
-}
-
-row_layout rows_of(device_address buffer, const VkBufferImageCopy &region, const format_info &plane)
-{
-   const uint64_t across = plane.blocks_across(region.bufferRowLength ? region.bufferRowLength
-                                                                      : region.imageExtent.width);
-   const uint64_t down = plane.blocks_down(region.bufferImageHeight ? region.bufferImageHeight
-                                                                    : region.imageExtent.height);
-   return {buffer + region.bufferOffset, across * plane.bytes, across * down * plane.bytes};
-}
 
 void copy_rows(command_stream &stream, const row_layout &from, const row_layout &to,
                const image_box &box)
 {
-   const uint64_t row_bytes = uint64_t(box.size[0]) * box.plane.bytes;
+   const uint64_t row_bytes = box.row_bytes();
    const uint32_t rows_at_once =
       from.row_pitch == row_bytes && to.row_pitch == row_bytes ? box.size[1] : 1;
    for (uint32_t z = 0; z < box.size[2]; z++) {
@@ -256,8 +210,8 @@ void copy_with_buffer(recorder &out, const image &whole, device_address buffer,
                        region.imageOffset, region.imageExtent);
    const row_layout rows = rows_of(buffer, region, box.plane);
    if (box.is_linear()) {
-      return is_upload ? copy_rows(out.stream, rows, rows_of(box), box)
-                       : copy_rows(out.stream, rows_of(box), rows, box);
+      return is_upload ? copy_rows(out.stream, rows, box.rows(), box)
+                       : copy_rows(out.stream, box.rows(), rows, box);
    }
    const texel_buffer_view texels{{rows.address, rows.slice_pitch * box.size[2]}, box.view.format};
    transfer_constants constants{.size = box.size,
@@ -366,7 +320,7 @@ void copy_image(recorder &out, const image &source, const image &destination,
                          std::has_single_bit(mask) ? region.dstSubresource.aspectMask : aspect,
                          region.dstSubresource, region.dstOffset, region.extent);
       if (from.is_linear() && to.is_linear()) {
-         copy_rows(out.stream, rows_of(from), rows_of(to), from);
+         copy_rows(out.stream, from.rows(), to.rows(), from);
       } else {
          run_transfer(out, image_source(from.view), image_destination(to.view),
                       {.from = from.start, .to = to.start, .size = from.size});

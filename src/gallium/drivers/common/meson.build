@@ -1,0 +1,3 @@
+gallium_parts += {
+  'common-driver': files('code.cpp', 'counter_pool.cpp', 'rows.cpp', 'upload_arena.cpp'),
+}
