@@ -43,6 +43,15 @@ gpu &shared_gpu()
    return *shared_device;
 }
 
+void vulkan_test::require_graphics() const
+{
+   if (host.can_draw)
+      return;
+   [] { GTEST_SKIP() << "the queue cannot draw"; }();
+   // GoogleTest takes this for a result that has been reported already.
+   throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
 vulkan_test::~vulkan_test()
 {
    for (const std::string &error : host.take_errors())

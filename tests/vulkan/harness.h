@@ -17,6 +17,10 @@ class vulkan_test : public testing::Test, public workbench {
 protected:
    vulkan_test() : workbench(shared_gpu()) {}
    ~vulkan_test() override;
+
+public:
+   /// Ends the test as skipped.
+   void require_graphics() const override;
 };
 
 } // namespace tepui::test

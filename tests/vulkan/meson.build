@@ -50,6 +50,7 @@ vulkan_tests = executable(
   'images/sampling_test.cpp',
   'images/texels_test.cpp',
   'images/transfers_test.cpp',
+  'shaders/dispatch_test.cpp',
   'shaders/features_test.cpp',
   'shaders/memory_test.cpp',
   '../support/compilation.cpp',

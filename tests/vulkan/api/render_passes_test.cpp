@@ -63,6 +63,8 @@ VkSubpassDependency dependency(uint32_t before, uint32_t after)
 
 class render_passes : public vulkan_test {
 protected:
+   void SetUp() override { require_graphics(); }
+
    image target(uint32_t layers = 1, VkFormat format = number,
                 VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT)
    {

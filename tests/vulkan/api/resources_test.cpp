@@ -89,6 +89,7 @@ TEST_F(resources, a_linear_image_is_laid_out_as_reported)
 TEST_F(resources, the_second_copy_commands_move_the_regions_given)
 {
    NEEDS("VK_KHR_copy_commands2");
+   require_graphics();
    constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
    const buffer source = make_buffer(words{9, 9, 1, 2, 3, 4});
    const buffer staged = make_buffer(20);

@@ -1,6 +1,7 @@
 #include "vulkan/harness/workbench.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace tepui::test {
 
@@ -21,6 +22,12 @@ workbench::~workbench()
    vkDeviceWaitIdle(device);
    for (; !destructors.empty(); destructors.pop_back())
       destructors.back()();
+}
+
+void workbench::require_graphics() const
+{
+   if (!host.can_draw)
+      throw std::runtime_error("the queue cannot draw");
 }
 
 void workbench::begin_commands()
@@ -67,6 +74,7 @@ void workbench::dispatch(const pipeline &bound, uint32_t x, uint32_t y, uint32_t
 
 void workbench::begin_rendering(const rendering_options &options)
 {
+   require_graphics();
    const auto attach = [&](const image &target, const VkClearValue &value) {
       return VkRenderingAttachmentInfo{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                        .imageView = target.view,

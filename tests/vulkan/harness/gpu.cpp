@@ -58,6 +58,10 @@ gpu::gpu(const gpu_options &options)
    physical_device = found[0];
    vkGetPhysicalDeviceProperties(physical_device, &properties);
    vkGetPhysicalDeviceMemoryProperties(physical_device, &memory_properties);
+   VkQueueFamilyProperties family{};
+   uint32_t families = 1;
+   vkGetPhysicalDeviceQueueFamilyProperties(physical_device, &families, &family);
+   can_draw = family.queueFlags & VK_QUEUE_GRAPHICS_BIT;
    create_device(options);
    vkGetDeviceQueue(device, 0, 0, &queue);
 }

@@ -147,6 +147,7 @@ pipeline workbench::make_compute(const std::string &source,
 
 pipeline workbench::make_graphics(graphics_options options)
 {
+   require_graphics();
    complete(options);
    pipeline made = make_layout(options.descriptors);
    made.point = VK_PIPELINE_BIND_POINT_GRAPHICS;

@@ -103,6 +103,9 @@ image workbench::make_image(const image_options &options)
 {
    image made{options};
    made.aspects = aspects_of(options.format);
+   if (made.samples != VK_SAMPLE_COUNT_1_BIT ||
+       (made.aspects != VK_IMAGE_ASPECT_COLOR_BIT && !host.copies_depth()))
+      require_graphics();
    const bool is_linear = std::getenv("TEPUI_TEST_LINEAR_IMAGES");
    if (!made.usage) {
       const VkFormatProperties3 features = host.format_properties(options.format);

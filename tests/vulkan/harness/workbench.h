@@ -15,7 +15,10 @@ class workbench {
 public:
    explicit workbench(gpu &host);
    workbench(const workbench &) = delete;
-   ~workbench();
+   virtual ~workbench();
+
+   /// Throws if the queue cannot draw. What is made or recorded for you calls it where it must.
+   virtual void require_graphics() const;
 
    // Objects
 

@@ -68,7 +68,8 @@ protected:
                            is_hdr       ? 1
                            : is_tepui() ? 2e-4
                                         : 0.015));
-      check_blit(picture, reference.levels[0]);
+      if (host.can_draw)
+         check_blit(picture, reference.levels[0]);
    }
 
    void check_blit(const image &picture, const reference_level &level)

@@ -52,12 +52,15 @@ bool image_test::supports(VkFormat format, VkFormatFeatureFlags2 features) const
 
 std::vector<texel_format> image_test::formats_with(VkFormatFeatureFlags2 features) const
 {
+   if (features & (VK_FORMAT_FEATURE_2_BLIT_SRC_BIT | VK_FORMAT_FEATURE_2_BLIT_DST_BIT))
+      require_graphics();
    std::vector<texel_format> formats = texel_formats();
    std::erase_if(formats,
                  [&](const texel_format &entry) { // Lavapipe offers images of scaled formats, and
                                                   // writes them wrongly.
                     return !supports(entry.format, features) ||
-                           (entry.number.ends_with("SCALED") && !is_tepui());
+                           (entry.number.ends_with("SCALED") && !is_tepui()) ||
+                           (entry.aspect != VK_IMAGE_ASPECT_COLOR_BIT && !host.copies_depth());
                  });
    EXPECT_FALSE(formats.empty());
    return formats;

@@ -477,6 +477,8 @@ TEST_F(sampling, borders_take_any_color)
    for (const VkFormat format :
         {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_R8G8_SNORM,
          VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SINT, VK_FORMAT_D16_UNORM}) {
+      if (format == VK_FORMAT_D16_UNORM && !host.copies_depth())
+         continue;
       const test_texture texture = make_shape(format, VK_IMAGE_VIEW_TYPE_2D);
       const bool is_integer = texture.format->is_integer();
       const dvec4 color = is_integer ? dvec4{7, -300, 0, 12} : dvec4{0.25, -0.5, 1.5, 0.75};

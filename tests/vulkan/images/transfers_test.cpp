@@ -24,6 +24,7 @@ protected:
    void check_blit(const test_texture &source, const texel_format &format, VkExtent3D extent,
                    VkFilter filter)
    {
+      require_graphics();
       const image target =
          make_image({.format = format.format, .extent = extent, .type = source.made.type});
       const auto [width, height, depth] = source.reference.levels[0].size;

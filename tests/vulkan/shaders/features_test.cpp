@@ -144,13 +144,21 @@ TEST_F(shader_features, wide_integers_carry)
    })");
 }
 
-TEST_F(shader_features, halves_and_doubles_round_to_their_precision)
+TEST_F(shader_features, halves_round_to_their_precision)
 {
-   NEEDS("shaderFloat16", "shaderFloat64", "VK_KHR_shader_float_controls");
+   NEEDS("shaderFloat16", "VK_KHR_shader_float_controls");
    expect_as_interpreted(R"(void main() {
       precise f16vec2 h = f16vec2(a % 2000, b % 30) * float16_t(1.25) + float16_t(3);
+      results[id] = uvec4(packFloat2x16(h), int(h.x), 0, 0);
+   })");
+}
+
+TEST_F(shader_features, doubles_round_to_their_precision)
+{
+   NEEDS("shaderFloat64");
+   expect_as_interpreted(R"(void main() {
       precise double d = (double(a) + 0.5) * double(b) + floor(double(b) * 0.125);
-      results[id] = uvec4(packFloat2x16(h), int(h.x), unpackDouble2x32(d));
+      results[id] = uvec4(unpackDouble2x32(d), 0, 0);
    })");
 }
 

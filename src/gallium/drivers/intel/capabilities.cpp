@@ -45,6 +45,7 @@ void keep_compute_features(capabilities &device)
       .custom_border_color = true,
       .non_seamless_cube_map = true,
       .robustness2 = true,
+      .shader_atomic_float = true,
    };
 }
 
@@ -53,6 +54,7 @@ void lower_limits(capabilities &device)
    VkPhysicalDeviceLimits &limits = device.properties.limits;
    limits.maxStorageBufferRange = max_buffer_surface_bytes;
    limits.maxSamplerAllocationCount = 1 << 16;
+   limits.minUniformBufferOffsetAlignment = uniform_block_bytes;
    limits.minTexelOffset = -8;
    limits.maxTexelOffset = 7;
    limits.maxViewports = 1;

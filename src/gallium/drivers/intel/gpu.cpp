@@ -20,8 +20,9 @@ public:
    viewed_memory(gpu &owner, std::unique_ptr<memory> block)
       : memory(*block), owner(owner), block(std::move(block))
    {
+      size -= uniform_block_bytes;
    }
-   ~viewed_memory() override { owner.release_surfaces({address, size}); }
+   ~viewed_memory() override { owner.release_surfaces({address, block->size}); }
 
 private:
    gpu &owner;
@@ -40,14 +41,17 @@ gpu::gpu(const i915::connection &kernel)
 
 gpu::~gpu() = default;
 
-std::unique_ptr<memory> gpu::allocate(uint64_t bytes)
+std::unique_ptr<memory> gpu::allocate(uint64_t bytes, buffer_range zone)
 {
-   return std::make_unique<viewed_memory>(*this, context.allocate(bytes, zones::general));
+   if (bytes > kernel.chip.memory_bytes)
+      throw device_error(VK_ERROR_OUT_OF_DEVICE_MEMORY, "the device has not that much memory");
+   return std::make_unique<viewed_memory>(*this,
+                                          context.allocate(bytes + uniform_block_bytes, zone));
 }
 
 upload_arena gpu::new_arena(buffer_range zone)
 {
-   return upload_arena([this, zone](uint64_t bytes) { return context.allocate(bytes, zone); });
+   return upload_arena([this, zone](uint64_t bytes) { return allocate(bytes, zone); });
 }
 
 uint32_t gpu::handle_of(const surface_words &state)

@@ -12,6 +12,8 @@ class intel_program;
 
 /// A surface's handle is its offset in the heap, shifted by this.
 constexpr uint32_t handle_shift = 6;
+/// A buffer's descriptor has a second handle here, for reading in whole blocks.
+constexpr uint32_t block_handle_offset = 4;
 
 /// What the programs and encoders of one device share. Any thread may call it.
 class gpu {
@@ -19,8 +21,8 @@ public:
    explicit gpu(const i915::connection &kernel);
    ~gpu();
 
-   /// For the application. The states of the surfaces in it last as long as it does.
-   std::unique_ptr<memory> allocate(uint64_t bytes);
+   /// The states of the surfaces in it last as long as it does.
+   std::unique_ptr<memory> allocate(uint64_t bytes, buffer_range zone);
    upload_arena new_arena(buffer_range zone);
 
    // A descriptor is a handle. Equal states have equal handles, and those of nothing are 0.

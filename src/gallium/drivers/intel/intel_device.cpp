@@ -6,6 +6,7 @@
 #include "gallium/drivers/intel/encoder.h"
 #include "gallium/drivers/intel/images.h"
 #include "gallium/drivers/intel/program.h"
+#include "gallium/drivers/intel/zones.h"
 
 #include <cstring>
 
@@ -27,7 +28,10 @@ public:
       idle->finish();
    }
 
-   std::unique_ptr<memory> allocate(uint64_t bytes) override { return shared.allocate(bytes); }
+   std::unique_ptr<memory> allocate(uint64_t bytes) override
+   {
+      return shared.allocate(bytes, zones::general);
+   }
 
    image_layout lay_out(const image_description &description) const override
    {
@@ -39,6 +43,8 @@ public:
    void describe(const buffer_range &buffer, std::byte *descriptor) override
    {
       store_handle(shared.handle_of(state_of(buffer)), descriptor);
+      store_handle(shared.handle_of(state_of(in_whole_blocks(buffer))),
+                   descriptor + block_handle_offset);
    }
 
    void describe(const texel_buffer_view &view, std::byte *descriptor) override

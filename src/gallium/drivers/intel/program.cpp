@@ -27,6 +27,7 @@ intel_program::intel_program(gpu &owner, program_description description, diagno
    if (!state.wave_size && description.stages[0]->stage == shader_stage::compute)
       state.wave_size = default_simd_width;
    compiled = compile_stages(description, {intel::target_name, statistics, register_limit()}, log);
+   is_robust = state.has_robust_buffer_access;
    bindings = std::move(*state.descriptors);
    upload(owner);
 }
@@ -34,14 +35,14 @@ intel_program::intel_program(gpu &owner, program_description description, diagno
 intel_program::intel_program(gpu &owner, std::string_view bytes)
 {
    byte_reader stored(bytes);
-   stored(bindings, compiled.objects);
+   stored(is_robust, bindings, compiled.objects);
    upload(owner);
 }
 
 std::string intel_program::serialize() const
 {
    byte_writer stored;
-   stored(bindings, compiled.objects);
+   stored(is_robust, bindings, compiled.objects);
    return std::move(stored.bytes);
 }
 
@@ -52,7 +53,7 @@ void intel_program::upload(gpu &owner)
    if (shader.stage != intel::hardware_stage::compute)
       return;
    layout = descriptor_layout(bindings, intel::descriptor_bytes);
-   code = owner.context.allocate(object.code.size(), zones::code);
+   code = owner.allocate(object.code.size(), zones::code);
    std::memcpy(code->data, object.code.data(), object.code.size());
    if (shader.scratch_bytes)
       scratch = owner.scratch_for(shader.scratch_bytes);

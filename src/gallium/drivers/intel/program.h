@@ -19,6 +19,7 @@ public:
    std::string serialize() const override;
 
    intel::shader_metadata shader;
+   bool is_robust = false;
    descriptor_layout layout{{}, intel::descriptor_bytes};
    std::unique_ptr<memory> code;
    /// Null if it needs none.

@@ -113,12 +113,19 @@ private:
       return space.address;
    }
 
+   bool is_read_in_blocks(const placed_binding &binding) const
+   {
+      return !program.is_robust && (binding.type == descriptor_uniform_buffer ||
+                                    binding.type == descriptor_dynamic_uniform_buffer);
+   }
+
    /// Null if it is past the end of the set's memory, as that of a variable count can be.
-   const std::byte *descriptor_of(const intel::resource &entry, bool is_sampler) const
+   const std::byte *handle_of(const intel::resource &entry, bool is_sampler) const
    {
       const placed_binding &binding = *program.layout.find(entry.set, entry.binding);
       const uint64_t offset = binding.offset + uint64_t(entry.element) * binding.stride +
-                              (is_sampler ? binding.stride - intel::descriptor_bytes.sampler : 0);
+                              (is_sampler ? binding.stride - intel::descriptor_bytes.sampler : 0) +
+                              (is_read_in_blocks(binding) ? block_handle_offset : 0);
       return offset + sizeof(uint32_t) <= sets.at(entry.set).size() ? &sets[entry.set][offset]
                                                                     : nullptr;
    }
@@ -131,18 +138,23 @@ private:
          const placed_binding &binding = *program.layout.find(entry.set, entry.binding);
          if (!binding.is_dynamic())
             return std::nullopt;
-         return bound.dynamic_buffers.at(binding.offset / binding.stride + entry.element);
+         const buffer_range &buffer =
+            bound.dynamic_buffers.at(binding.offset / binding.stride + entry.element);
+         return is_read_in_blocks(binding) ? in_whole_blocks(buffer) : buffer;
       }
-      case resource_kind::descriptor_set:
-         return buffer_range{bound.sets.at(entry.set),
-                             std::min(program.layout.set_bytes(entry.set), sets[entry.set].size())};
+      case resource_kind::descriptor_set: {
+         const buffer_range set =
+            in_whole_blocks({bound.sets.at(entry.set), program.layout.set_bytes(entry.set)});
+         return buffer_range{set.address, std::min(set.size, sets[entry.set].size())};
+      }
       case resource_kind::push_constants:
          return buffer_range{out.uploads.copy(bound.push_constants), max_push_constant_bytes};
       case resource_kind::driver_constants:
          workgroup_counts.push_back(out.uploads.copy(std::as_bytes(std::span(&constants, 1))));
-         return buffer_range{workgroup_counts.back(), sizeof(constants)};
+         return in_whole_blocks({workgroup_counts.back(), sizeof(constants)});
       case resource_kind::tables:
-         return buffer_range{program.code->address + shader.tables_offset, shader.tables_bytes};
+         return in_whole_blocks(
+            {program.code->address + shader.tables_offset, shader.tables_bytes});
       default: return buffer_range{};
       }
    }
@@ -176,8 +188,8 @@ private:
          if (buffers[i]) {
             std::memcpy(table.data + used, state_of(*buffers[i]).data(), sizeof(surface_words));
             used += sizeof(surface_words);
-         } else if (const std::byte *descriptor = descriptor_of(shader.surfaces[i], false)) {
-            out.entries.push_back({descriptor, place, heap_offset});
+         } else if (const std::byte *handle = handle_of(shader.surfaces[i], false)) {
+            out.entries.push_back({handle, place, heap_offset});
          }
       }
       return offset;
@@ -190,8 +202,8 @@ private:
       const upload_space table =
          out.states.allocate(shader.samplers.size() * sizeof(sampler_words), state_alignment);
       for (size_t i = 0; i < shader.samplers.size(); i++) {
-         if (const std::byte *descriptor = descriptor_of(shader.samplers[i], true))
-            out.entries.push_back({descriptor, table.data + i * sizeof(sampler_words), 0});
+         if (const std::byte *handle = handle_of(shader.samplers[i], true))
+            out.entries.push_back({handle, table.data + i * sizeof(sampler_words), 0});
       }
       return dynamic_offset(table.address);
    }
@@ -231,7 +243,7 @@ void recorder::fill_tables() const
    // While the commands are running this writes what is there already, or what they do not use.
    for (const table_entry &entry : entries) {
       uint32_t handle = 0;
-      std::memcpy(&handle, entry.descriptor, sizeof(handle));
+      std::memcpy(&handle, entry.handle, sizeof(handle));
       if (entry.heap_offset)
          store_word(entry.place, entry.heap_offset + (handle >> handle_shift));
       else

@@ -40,7 +40,7 @@ private:
    using front_end_words = std::array<uint32_t, intel::front_end::words>;
 
    struct table_entry {
-      const std::byte *descriptor;
+      const std::byte *handle;
       std::byte *place;
       /// Of the surface heap, from the table's surface state base. 0 for a sampler.
       uint32_t heap_offset;

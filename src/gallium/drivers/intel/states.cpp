@@ -25,7 +25,7 @@ surface_words new_surface(surface_kind type, device_address base, uint32_t code,
    state[address + 1] = high_word(base);
    const VkComponentSwizzle swizzles[] = {mapping.r, mapping.g, mapping.b, mapping.a};
    for (uint32_t i = 0; i < 4; i++) {
-      const uint32_t given = swizzles[i] ? swizzles[i] : VK_COMPONENT_SWIZZLE_R + i;
+      const uint32_t given = swizzles[i] ? uint32_t(swizzles[i]) : VK_COMPONENT_SWIZZLE_R + i;
       selections[i].set(state, given >= VK_COMPONENT_SWIZZLE_R
                                   ? red + given - VK_COMPONENT_SWIZZLE_R
                                   : zero + given - VK_COMPONENT_SWIZZLE_ZERO);

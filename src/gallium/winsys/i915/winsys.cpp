@@ -146,8 +146,6 @@ device_address render_context::free_address(uint64_t bytes, buffer_range zone) c
 
 std::unique_ptr<memory> render_context::allocate(uint64_t bytes, buffer_range zone)
 {
-   if (bytes > kernel.chip.memory_bytes)
-      throw device_error(VK_ERROR_OUT_OF_DEVICE_MEMORY, "the device has not that much memory");
    auto made = std::make_unique<buffer_object>(*this);
    made->create(bytes);
    const std::lock_guard lock(mutex);
