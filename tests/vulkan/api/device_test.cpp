@@ -256,7 +256,7 @@ TEST_F(devices, failed_host_allocations_are_errors_and_leak_nothing)
    SWEEP(Fence, {});
    SWEEP(Semaphore, {});
    SWEEP(Event, {});
-   SWEEP(QueryPool, {.queryCount = 1});
+   SWEEP(QueryPool, {.queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 1});
    SWEEP(PipelineCache, {});
    SWEEP(PipelineLayout, {});
    SWEEP(DescriptorSetLayout, {});

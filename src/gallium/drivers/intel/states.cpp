@@ -129,8 +129,8 @@ surface_words state_of(const image_view &view, descriptor_type type)
    first_slice.set(state, range.baseArrayLayer);
    if (type == descriptor_storage_image)
       written_slices.set(state, minified(slices, is_volume ? range.baseMipLevel - top : 0) - 1);
-   // Wa_1806565034: one layer must not be an array.
-   is_array.set(state, range.layerCount > 1);
+   // An array of one layer is slower (Wa_1806565034), but only an array has its layer checked.
+   is_array.set(state, view.type >= VK_IMAGE_VIEW_TYPE_CUBE);
    cube_faces.set(state, cube_faces.mask());
    first_level.set(state, range.baseMipLevel - top);
    levels.set(state, range.levelCount - 1);
