@@ -9,6 +9,7 @@ Sections:
   scaling   ten times the statements, branches, functions, variables or macros
   device    six Vulkan workloads on the CPU device, against lavapipe
   driver    creating the samples' pipelines on the simulated AMD device, against RADV with LLVM
+  intel     SPIR-V to Tiger Lake code, against ANV: time, and instructions at the same SIMD width
   opengl    glmark2's off-screen score on the CPU device, against llvmpipe
   batch     tepuic with a warm cache against none, and with two threads against one
   memory    the peak after 100,000 compiles in one process, against that after 1,000
@@ -34,6 +35,7 @@ from pathlib import Path
 from typing import Any
 
 import excess
+import intel
 import scaling
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -133,9 +135,11 @@ class Bench:
             "RADV_DEBUG": "nocache,nongg" + (",llvm" if uses_llvm else "")}
         return self.create_pipelines([], environment)
 
-    def create_pipelines(self, launcher: list[str | Path], environment: dict[str, str]) -> Rows:
-        lines = (" ".join(f"{name}.spv" for name in pipeline) for pipeline in self.pipelines)
-        command = [*launcher, self.pipeline_stats, "--repeat", str(self.arguments.repeat)]
+    def create_pipelines(self, launcher: list[str | Path], environment: dict[str, str],
+                         pipelines: list[list[str]] | None = None, repeat: int = 0) -> Rows:
+        lines = (" ".join(f"{name}.spv" for name in pipeline)
+                 for pipeline in (self.pipelines if pipelines is None else pipelines))
+        command = [*launcher, self.pipeline_stats, "--repeat", str(repeat or self.arguments.repeat)]
         return self.measure(command, lines, self.shader_folder, environment)
 
     def tepuic_statistics(self, *flags: str) -> list[dict[str, Any]]:
@@ -394,6 +398,7 @@ def limits_section(bench: Bench) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "spirv": spirv_section, "process": process_section, "isa": isa_section, "code": code_section,
     "device": device_section, "driver": driver_section, "opengl": opengl_section,
+    "intel": lambda bench: intel.section(bench, NO_CACHE),
     "batch": batch_section, "memory": memory_section,
     "scaling": scaling_section, "limits": limits_section,
 }
@@ -414,7 +419,7 @@ def main() -> int:
                         help="take the programs that are in the build folder as they are")
     parser.add_argument("--repeat", type=int, default=5, help="take the fastest of so many runs")
     parser.add_argument("--worst", type=int, default=0,
-                        help="list so many shaders whose code is furthest from ACO's")
+                        help="list so many shaders whose code is furthest from ACO's or ANV's")
     parser.add_argument("--shapes", default="",
                         help="a pattern for the inputs of scaling and limits to run")
     arguments = parser.parse_args()

@@ -2,13 +2,15 @@
 """Checks tepuic on a checkout of SaschaWillems/Vulkan, with other tools as the judges.
 
 Checks:
-  isa        the listed pipelines compile for the target, and llvm-objdump decodes every instruction
+  isa        the listed pipelines compile for the target, and llvm-objdump decodes every
+             instruction; for tgl, iga64 does, and assembles them again with no warning
   glsl       every shader that glslc compiles gives valid SPIR-V with glslc's interface; -O too
   spirv      every vertex, fragment and compute module is read, and written back valid; -O too
   spirv-isa  the listed pipelines compile for the target from glslang's, DXC's and Slang's SPIR-V
 """
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -20,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import intel_kernels
 from spirv_interface import Module
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -61,6 +64,24 @@ class Checker:
     def check_isa(self, files: list[Path], scratch: Path) -> None:
         if not all(file.exists() for file in files):
             raise LeftOut("not in the checkout")
+        if self.target == "tgl":
+            self.check_intel_isa(files, scratch)
+        else:
+            self.check_amd_isa(files, scratch)
+
+    def check_intel_isa(self, files: list[Path], scratch: Path) -> None:
+        rows = run(self.tepuic, "--target=tgl", "-O", "--link", "--emit=code", "--stats=json",
+                   *files, "-o", scratch).splitlines()
+        if len(rows) != len(files):
+            raise Failure(f"{len(rows)} kernels for {len(files)} shaders")
+        for row in map(json.loads, rows):
+            name = Path(row["file"]).name.removesuffix(".spv")
+            # Padding and constant tables follow the instructions.
+            kernel = next(scratch.glob(f"{name}*.bin")).read_bytes()[:row["code_bytes"]]
+            if fault := intel_kernels.fault_in(kernel, scratch):
+                raise Failure(f"{name}: {fault}")
+
+    def check_amd_isa(self, files: list[Path], scratch: Path) -> None:
         run(self.tepuic, f"--target={self.target}", "-O", "--link", *files, "-o", scratch)
         objects = list(scratch.glob("*.o"))
         if len(objects) != len(files):
@@ -133,7 +154,7 @@ def main() -> int:
     parser.add_argument("--tepuic", type=Path, default=ROOT / "build" / "tepuic")
     parser.add_argument("--match", default="", help="only files whose paths match this pattern")
     parser.add_argument("--every", type=int, default=1, help="only one case in so many")
-    parser.add_argument("--target", default="gfx1030", help="an AMD processor")
+    parser.add_argument("--target", default="gfx1030", help="an AMD processor, or tgl")
     arguments = parser.parse_args()
 
     shaders = arguments.samples.resolve() / "shaders"

@@ -142,14 +142,6 @@ void run_in_workgroups(vulkan_runner &runner, const spirv_words &module,
    runner.run(module, resources, {{invocation_count / workgroup_size, 1, 1}, {&size, 1}});
 }
 
-/// The invocations share a workgroup, so that they diverge within a subgroup.
-void run_on_loaded_driver(const spirv_words &module, const interpreter_resources &resources)
-{
-   // Never destroyed: at exit, the driver's own static objects may be gone first.
-   static vulkan_runner *const runner = new vulkan_runner("");
-   run_in_workgroups(*runner, module, resources, invocation_count);
-}
-
 /// Each invocation gets a workgroup of its own, for which lavapipe compiles less code.
 void run_on_lavapipe(const spirv_words &module, const interpreter_resources &resources)
 {
@@ -187,6 +179,25 @@ spirv_words plain_module(text source)
 spirv_words optimized_module(text source)
 {
    return journey(source).optimize().write(spirv_1_0);
+}
+
+/// For devices that lack them. The generator's only double is the exact product of two floats.
+std::string without_doubles(std::string source)
+{
+   constexpr std::string_view wide = "double(";
+   for (size_t at = 0; (at = source.find(wide, at)) != source.npos;)
+      source.replace(at, wide.size(), "float(");
+   return source;
+}
+
+/// The invocations share a workgroup, so that they diverge within a subgroup.
+void run_on_loaded_driver(text source, memory buffers)
+{
+   // Never destroyed: at exit, the driver's own static objects may be gone first.
+   static vulkan_runner *const runner = new vulkan_runner("");
+   run_in_workgroups(*runner,
+                     plain_module(runner->has_doubles() ? source : without_doubles(source)),
+                     buffers, invocation_count);
 }
 
 template <spirv_words (*Compile)(text)>
@@ -241,13 +252,20 @@ constexpr execution_path paths[] = {
    on_lavapipe<optimized_module>("lavapipe-optimized", "lavapipe, on our SPIR-V with -O", true),
    on_lavapipe<plain_module>("lavapipe-plain", "lavapipe, on our SPIR-V without -O", false),
    {"driver", "the Vulkan driver that tepui-run chose, on our SPIR-V without -O",
-    [](text source, memory buffers) { run_on_loaded_driver(plain_module(source), buffers); },
+    run_on_loaded_driver, false},
+   {"tgl-vertex", "a vertex thread on the simulated Tiger Lake",
+    [](text source, memory buffers) { run_as_vertex_thread(without_doubles(source), buffers); },
     false},
-   {"tgl-vertex", "a vertex thread on the simulated Tiger Lake", run_as_vertex_thread, false},
    {"tgl-fragment8", "SIMD8 fragment threads on the simulated Tiger Lake",
-    [](text source, memory buffers) { run_as_fragment_threads(source, buffers, 8); }, false},
+    [](text source, memory buffers) {
+       run_as_fragment_threads(without_doubles(source), buffers, 8);
+    },
+    false},
    {"tgl-fragment16", "the same in SIMD16",
-    [](text source, memory buffers) { run_as_fragment_threads(source, buffers, 16); }, false},
+    [](text source, memory buffers) {
+       run_as_fragment_threads(without_doubles(source), buffers, 16);
+    },
+    false},
 };
 
 bool agrees_on_second_try(const execution_path &path, text source, const shader_buffers &expected)

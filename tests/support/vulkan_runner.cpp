@@ -400,6 +400,13 @@ uint64_t vulkan_runner::buffer_address(size_t index) const
    return vkGetBufferDeviceAddress(vulkan->device, &info) + index * max_buffer_bytes;
 }
 
+bool vulkan_runner::has_doubles() const
+{
+   VkPhysicalDeviceFeatures features;
+   vkGetPhysicalDeviceFeatures(vulkan->physical_device, &features);
+   return features.shaderFloat64;
+}
+
 uint32_t vulkan_runner::subgroup_size() const
 {
    VkPhysicalDeviceSubgroupProperties subgroups = {

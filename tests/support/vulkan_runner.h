@@ -35,6 +35,7 @@ public:
    /// The device address that `resources.buffers[index]` has in every run.
    uint64_t buffer_address(size_t index) const;
    uint32_t subgroup_size() const;
+   bool has_doubles() const;
 
 private:
    struct context;
