@@ -39,8 +39,9 @@ class Cache(CommandTest):
         return [*self.flags, "-S", "--batch=batch"]
 
     def test_the_key_covers_options_and_target(self) -> None:
-        variants = [[], ["-DOTHER"], ["-O0"], ["-g"], ["--target=gfx1030"], ["--target=gfx1100"],
-                    ["--target=gfx1030", "--wave-size=32", "--stats=json"], ["--reflect"]]
+        variants: list[list[str]] = [
+            [], ["-DOTHER"], ["-O0"], ["-g"], ["--target=gfx1030"], ["--target=gfx1100"],
+            ["--target=gfx1030", "--wave-size=32", "--stats=json"], ["--reflect"]]
         self.assertEqual([self.is_hit(*flags) for flags in variants], [False] * len(variants))
         self.assertEqual([self.is_hit(*flags) for flags in variants], [True] * len(variants))
 
