@@ -64,7 +64,8 @@ def find_units(build: Path) -> list[Unit]:
 def sources_of(unit: Unit, build: Path) -> list[Path]:
     if not unit.source.is_relative_to(build):
         return [unit.source]
-    return [Path(name) for name in re.findall(r"#include<(.*)>", unit.source.read_text())]
+    names = re.findall(r"#include<(.*)>", unit.source.read_text())
+    return [Path(name).resolve() for name in names]
 
 
 @functools.cache
