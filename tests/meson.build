@@ -25,6 +25,7 @@ intel_shaders = declare_dependency(
     static_library(
       'intel-shaders',
       'support/intel_shader.cpp',
+      '../src/sim/intel/walker.cpp',
       dependencies: [core, tepui],
       override_options: ['optimization=0'],
     ),

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace tepui::test {
 namespace {
 
@@ -59,7 +61,53 @@ base_type bits_of(base_type base)
    return base == base_type::boolean ? base : integer_base(bit_size(base), false);
 }
 
+std::vector<ir_scalar> edge_values(base_type base)
+{
+   if (base == base_type::boolean)
+      return {0, 1};
+   const ir_scalar all = scalar_mask(base);
+   if (!is_float(base))
+      return {0,       1,  2, 7, 33, 100, 0x5a3c96e1d2b4f078 & all, all >> 1, all ^ all >> 1,
+              all - 6, all};
+   std::vector<ir_scalar> values = {3}; // a denormal
+   for (const double value : {0.0, 0.3, 0.5, 1.0, 2.5, 3.5, 127.9, 60000.0, -0.75, -1.5, -100.25,
+                              double(INFINITY), double(NAN)})
+      values.push_back(from_double(value, base));
+   return values;
+}
+
 } // namespace
+
+std::vector<ir_scalar> input_rows(const operation_shader &one, uint32_t count)
+{
+   std::vector<ir_scalar> cells(count * operation_shader::row_cells);
+   for (size_t operand = 0; operand < one.operands.size(); operand++) {
+      const std::vector<ir_scalar> values = edge_values(one.operands[operand]->base);
+      for (uint32_t row = 0; row < count; row++) {
+         const size_t choice = operand == 0 ? row % 14 : row / 14 + (operand - 1) * row;
+         for (unsigned i = 0; i < 4; i++)
+            cells[row * operation_shader::row_cells + 4 * operand + i] =
+               values[(choice + 5 * i) % values.size()];
+      }
+   }
+   return cells;
+}
+
+bool is_defined(const operation_shader &one, ir_scalar first, ir_scalar second)
+{
+   const double value = to_double(first, one.base);
+   switch (one.op) {
+   case opcode::divide:
+   case opcode::remainder: return is_float(one.base) || second != 0;
+   case opcode::frexp_significand:
+   case opcode::frexp_exponent: return std::isfinite(value);
+   case opcode::convert:
+      return !is_float(one.base) || !one.result->is_integer() ||
+             (std::isfinite(value) && to_double(from_double(value, one.result->base),
+                                                one.result->base) == std::trunc(value));
+   default: return true;
+   }
+}
 
 std::string operation_shader::name() const
 {
@@ -99,6 +147,8 @@ ir_shader operation_shader::build() const
          parts.push_back(make.convert(make.read(cell(4 * values.size() + i)), bits_of(type->base)));
       values.push_back(
          make.bitcast(make.construct(with_base(type, bits_of(type->base)), parts), type));
+      if (has_uniform_operands)
+         values.back() = make.operation(opcode::subgroup_broadcast_first, {values.back()});
    }
    make.is_precise = true;
    const ir_reusable value = make.reuse(make.bitcast(make.operation(op, result, values, payload),

@@ -16,10 +16,16 @@ struct operation_shader {
    const ir_type *result;
    std::vector<const ir_type *> operands;
    ir_payload payload{};
+   /// Each goes through a broadcast.
+   bool has_uniform_operands = false;
 
    std::string name() const;
    ir_shader build() const;
 };
+
+/// Rows that pair each edge value of the first operand with each of the second.
+std::vector<ir_scalar> input_rows(const operation_shader &one, uint32_t count);
+bool is_defined(const operation_shader &one, ir_scalar first, ir_scalar second);
 
 /// Every arithmetic and subgroup operation on every type that it takes, and every conversion.
 std::vector<operation_shader> operation_shaders();

@@ -1,6 +1,7 @@
 #include "support/intel_shader.h"
 
 #include "compiler/targets/intel/state/surfaces.h"
+#include "sim/intel/walker.h"
 
 #include <algorithm>
 #include <memory>
@@ -73,9 +74,13 @@ std::array<uint32_t, sampler_state::words> trilinear_sampler()
 
 intel_shader::intel_shader(tepui_stage kind, const std::string &source, uint32_t width,
                            const thread_resources &resources)
+   : intel_shader(compile_for_tiger_lake(kind, source, width), resources)
+{
+}
+
+intel_shader::intel_shader(const std::string &object, const thread_resources &resources)
    : resources(resources)
 {
-   const std::string object = compile_for_tiger_lake(kind, source, width);
    shader_object read = read_object(object);
    code = read.code;
    metadata = std::move(read.metadata);
@@ -157,6 +162,40 @@ void intel_shader::bind_resources()
                   std::as_writable_bytes(std::span(words)).begin());
       stage.pushed.insert(stage.pushed.end(), words.begin(), words.end());
    }
+}
+
+void intel_shader::dispatch(uint32_t workgroups)
+{
+   const uint32_t invocations =
+      metadata.workgroup_size[0] * metadata.workgroup_size[1] * metadata.workgroup_size[2];
+   const uint32_t count = (invocations - 1) / metadata.simd_width + 1;
+   constexpr size_t enough_words = 16;
+   sim::xe::media_state media{std::vector<uint32_t>(enough_words),
+                              std::vector<uint32_t>(interface_descriptor::words), stage.pushed};
+   for (uint32_t index = 0; index < count; index++)
+      media.constants.resize(media.constants.size() + sim::xe::register_words, index);
+   if (metadata.scratch_bytes) {
+      // The walker gives its threads the last slots.
+      front_end::scratch_size.set(media.front_end, stage.scratch_size);
+      heaps.general.base =
+         upload(std::vector(size_t(count) * metadata.scratch_bytes, std::byte(0xcd))) -
+         uint64_t(tiger_lake::scratch_slots - count) * metadata.scratch_bytes;
+   }
+
+   using namespace interface_descriptor;
+   threads.set(media.descriptors, count);
+   common_constant_registers.set(media.descriptors, metadata.pushed_registers());
+   thread_constant_registers.set(media.descriptors, 1);
+   interface_descriptor::has_barrier.set(media.descriptors,
+                                         (metadata.flags & intel::has_barrier) != 0);
+   if (metadata.shared_bytes)
+      shared_size.set(media.descriptors, std::bit_width((metadata.shared_bytes - 1) / 1024) + 1);
+   std::vector<uint32_t> words(enough_words);
+   walker::last_thread.set(words, count - 1);
+   walker::simd_size.set(words, metadata.simd_width / 16);
+   walker::bottom_mask.set(words, ~0U);
+   walker::right_mask.set(words, (2U << (invocations - 1) % metadata.simd_width) - 1);
+   run_walker({&memory}, heaps, media, words, {workgroups, 1, 1});
 }
 
 std::vector<sim::xe::vertex_slots>

@@ -21,14 +21,18 @@ struct thread_resources {
    uint32_t texture_levels = 1;
 };
 
-/// A vertex or fragment shader that Tepui has compiled for Tiger Lake, set up as a driver would
+/// A shader that Tepui has compiled for Tiger Lake, set up as a driver would
 /// by docs/intel-abi.md. It throws std::runtime_error on an error or a fault.
 class intel_shader {
 public:
    /// A width of 0 leaves it to the compiler.
    intel_shader(tepui_stage stage, const std::string &source, uint32_t width,
                 const thread_resources &resources);
+   /// From an ELF object.
+   intel_shader(const std::string &object, const thread_resources &resources);
 
+   /// Of a compute shader, along X.
+   void dispatch(uint32_t workgroups);
    /// The attributes are those that `metadata` lists.
    std::vector<sim::xe::vertex_slots> run(std::span<const sim::xe::vertex_slots> vertices) const;
    std::vector<sim::xe::fragment_output> run(const sim::xe::fragment_batch &batch) const;

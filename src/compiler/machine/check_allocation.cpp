@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace tepui::mir {
@@ -21,7 +22,7 @@ public:
    std::string run()
    {
       contents &first = at_start[0];
-      first.assign(code.classes.size() * most_units, no_register);
+      first.assign(code.classes.size() * most_units + code.spill_area_units, no_register);
       for (register_id id = 0; id < code.registers.size(); id++) {
          if (code.registers[id].place == placement::argument)
             write(first, code.whole(id));
@@ -59,11 +60,32 @@ private:
       }
    }
 
+   std::span<register_id> slot_of(contents &held, const instruction &in, reference part) const
+   {
+      return std::span(held).subspan(code.classes.size() * most_units + in.code, part.size);
+   }
+
+   /// It may be empty, as when a register is reloaded only to keep the lanes that have no value
+   /// yet.
+   void check_slot(contents &held, const instruction &in, uint32_t index)
+   {
+      const register_id wanted = code.registers[in.result.id].stands_for;
+      for (const register_id unit : slot_of(held, in, in.result)) {
+         if (unit != wanted && unit != no_register)
+            problem = fmt::format("block {} reloads register {} where {} is", index, wanted, unit);
+      }
+   }
+
    void follow(uint32_t index)
    {
       contents held = at_start[index];
       for (const instruction &in : code.blocks[index].instructions) {
          check_sources(held, in, index);
+         if (in.kind == instruction_kind::spill)
+            std::ranges::fill(slot_of(held, in, in.sources[0]),
+                              code.registers[in.sources[0].id].stands_for);
+         if (in.kind == instruction_kind::reload)
+            check_slot(held, in, index);
          if (!in.result)
             continue;
          write(held, in.result);

@@ -43,6 +43,8 @@ struct virtual_register {
    uint8_t file = 0;
    placement place = placement::free;
    uint16_t location = 0;
+   /// The spilled register that this carries to or from memory.
+   register_id stands_for = no_register;
 
    bool is_fixed() const { return place >= placement::argument; }
 };

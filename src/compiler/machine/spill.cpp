@@ -60,8 +60,8 @@ private:
    instruction redirect(reference &part, source_location location)
    {
       const reference moved = in_granules(part);
-      const reference temporary =
-         code.add_register({moved.size, code.registers[part.id].file, placement::unspillable});
+      const reference temporary = code.add_register(
+         {moved.size, code.registers[part.id].file, placement::unspillable, 0, part.id});
       part = {temporary.id, uint16_t(part.offset - moved.offset), part.size};
       return {.kind = instruction_kind::reload,
               .code = slots[moved.id].offset + moved.offset,

@@ -366,9 +366,6 @@ private:
       llvm_value least = build.min(sizes[0], build.word(1));
       for (unsigned axis = 0; axis < axes && !is_zero(role::lod); axis++)
          sizes[axis] = build.max(build.shift_right(sizes[axis], scalar(role::lod)), least);
-      // Wa_1806565034: a surface of one layer is no array, and says that it has none.
-      if (call.shape.is_arrayed)
-         sizes[axes] = build.max(sizes[axes], least);
       if (is_cube() && call.image.variable->type->without_arrays()->base == base_type::image)
          sizes[2] = build.divide(sizes[2], build.word(cube_faces));
       return sizes;

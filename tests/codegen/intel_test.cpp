@@ -1,0 +1,214 @@
+// The Intel back end, on the simulated Tiger Lake, against the interpreter.
+#include "codegen/lane_shaders.h"
+#include "codegen/operation_shaders.h"
+#include "compiler/targets/target.h"
+#include "random/random_source.h"
+#include "support/compilation.h"
+#include "support/files.h"
+#include "support/intel_shader.h"
+
+#include "compiler/ir/interpreter.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace tepui::test {
+namespace {
+
+struct xe_run {
+   uint32_t workgroups = 1;
+   uint32_t width = 16;
+   uint32_t register_limit = 0;
+   bool optimizes = true;
+};
+
+/// The interpreter gets the lowered shader, so that it has the same invocations run together.
+code_statistics run_both(compilation &work, ir_shader &shader, const xe_run &run,
+                         interpreter_resources expected, const interpreter_resources &actual)
+{
+   const code_generator &generator = *tepui_code_generator();
+   pipeline_state state{.wave_size = run.width};
+   complete_pipeline_state(state, std::array{&std::as_const(shader)});
+   work.lower(shader, run.optimizes, generator.lowering(intel::target_name, state));
+   expected.subgroup_size = run.width;
+   try {
+      interpret_compute(shader, expected, {run.workgroups, 1, 1});
+   } catch (const interpreter_error &error) {
+      throw std::runtime_error(error.message);
+   }
+
+   const generated_code code = work.run([&] {
+      return generator.generate(
+         shader,
+         {.target = intel::target_name, .state = &state, .register_limit = run.register_limit},
+         work.log);
+   });
+   thread_resources given{.push_constants = actual.push_constants};
+   for (const interpreter_buffer &buffer : actual.buffers) {
+      given.buffers[buffer.binding] = buffer.bytes;
+      if (buffer.address)
+         given.addressed[buffer.address] = buffer.bytes;
+   }
+   intel_shader(code.object, given).dispatch(run.workgroups);
+   return code.statistics;
+}
+
+bool has_doubles(const operation_shader &one)
+{
+   return one.base == base_type::float64 || one.result->base == base_type::float64;
+}
+
+/// The hardware may take it for zero.
+bool is_denormal(ir_scalar bits, base_type base)
+{
+   return base == base_type::float32 &&
+          std::fpclassify(float(to_double(bits, base))) == FP_SUBNORMAL;
+}
+
+bool agree_on_xe(const operation_shader &one, ir_scalar expected, ir_scalar actual)
+{
+   const base_type base = one.result->base;
+   if (expected == actual || !is_float(base))
+      return expected == actual;
+   const bool is_approximate = one.op >= opcode::sqrt && one.op <= opcode::atanh;
+   return (std::isnan(to_double(expected, base)) && std::isnan(to_double(actual, base))) ||
+          is_denormal(expected, base) ||
+          (is_approximate && std::max(expected, actual) - std::min(expected, actual) <= 2);
+}
+
+void expect_operation(const operation_shader &one, uint32_t together)
+{
+   const uint32_t rows = together == 1 ? 45 : 14 * 14;
+   std::vector<ir_scalar> expected = input_rows(one, rows);
+   for (ir_scalar &cell : expected)
+      cell = is_denormal(cell, one.base) ? 0 : cell;
+   std::vector<ir_scalar> actual = expected;
+   const auto bound = [](std::vector<ir_scalar> &cells) {
+      return interpreter_resources{.buffers = {{0, 0, std::as_writable_bytes(std::span(cells))}}};
+   };
+   compilation work;
+   ir_shader shader = one.build();
+   shader.modes.workgroup_size[0] = together;
+   run_both(work, shader, {.workgroups = rows / together, .optimizes = false}, bound(expected),
+            bound(actual));
+   for (size_t cell = 0; cell < expected.size(); cell++) {
+      if (cell % operation_shader::row_cells < operation_shader::result_cell)
+         continue;
+      const ir_scalar *operands = &expected[cell - operation_shader::result_cell];
+      if (is_defined(one, operands[0], operands[4]) &&
+          !agree_on_xe(one, expected[cell], actual[cell]))
+         FAIL() << one.name() << std::hex << ": " << operands[0] << ", " << operands[4] << " gives "
+                << actual[cell] << ", not " << expected[cell];
+   }
+}
+
+void check_xe_operations(bool are_uniform)
+{
+   const auto expanded =
+      tepui_code_generator()->lowering(intel::target_name, {}).expanded_operations;
+   for (operation_shader one : operation_shaders()) {
+      const bool is_integer_remainder = one.op == opcode::remainder && !is_float(one.base);
+      if (has_doubles(one) || one.op >= opcode::subgroup_elect ||
+          (expanded[size_t(one.op)] && !is_integer_remainder))
+         continue;
+      one.has_uniform_operands = are_uniform;
+      try {
+         expect_operation(one, are_uniform ? 1 : 28);
+      } catch (const std::exception &error) {
+         ADD_FAILURE() << one.name() << ": " << error.what();
+      }
+   }
+}
+
+TEST(xe, computes_each_operation_as_the_interpreter_does)
+{
+   check_xe_operations(false);
+}
+
+TEST(xe, computes_each_operation_on_uniform_values)
+{
+   check_xe_operations(true);
+}
+
+struct xe_buffers {
+   xe_buffers() : inputs(lane_shader_words), results(lane_shader_words)
+   {
+      random_source random(1);
+      for (uint32_t &word : inputs)
+         word = random.bits();
+      for (uint32_t &word : results)
+         word = random.bits();
+   }
+
+   interpreter_resources resources()
+   {
+      return {.buffers = {{0, 0, std::as_writable_bytes(std::span(inputs))},
+                          {0, 1, std::as_writable_bytes(std::span(results)), 0, address}},
+              .push_constants = std::as_writable_bytes(std::span(&address, 1))};
+   }
+
+   std::vector<uint32_t> inputs;
+   std::vector<uint32_t> results;
+   /// Offsets from it carry into the upper word.
+   uint64_t address = 0x1'ffff'f000;
+};
+
+/// Returns the spills.
+uint32_t expect_as_interpreted(const std::string &source, const xe_run &run)
+{
+   compilation work;
+   ir_shader shader = work.glsl(shader_stage::compute, source);
+   xe_buffers expected;
+   xe_buffers actual;
+   const code_statistics counts =
+      run_both(work, shader, run, expected.resources(), actual.resources());
+   const auto [wanted, found] = std::ranges::mismatch(expected.results, actual.results);
+   if (wanted != expected.results.end())
+      ADD_FAILURE() << "word " << wanted - expected.results.begin() << " is " << *found << ", not "
+                    << *wanted << ", in SIMD" << run.width << "\n"
+                    << source;
+   return counts.spills;
+}
+
+/// $TEPUI_TEST_SEEDS asks for more.
+void check_xe_seeds(std::string (*generate)(uint32_t), uint32_t count)
+{
+   const char *wanted = std::getenv("TEPUI_TEST_SEEDS");
+   uint32_t spills = 0;
+   for (uint32_t seed = 0; seed < (wanted ? std::stoul(wanted) : count); seed++) {
+      SCOPED_TRACE(seed);
+      const std::string source = generate(seed);
+      if (source.find("double") != source.npos || source.find("dvec") != source.npos)
+         continue;
+      spills += expect_as_interpreted(
+         source, {lane_shader_workgroups, 8U << seed % 2, seed % 3 ? 0U : 6U, seed % 5 != 0});
+      ASSERT_FALSE(testing::Test::HasFailure());
+   }
+   EXPECT_GT(spills, 0U);
+}
+
+TEST(xe, follows_random_control_flow)
+{
+   check_xe_seeds(random_flow_shader, 60);
+}
+
+TEST(xe, reads_and_writes_in_random_patterns)
+{
+   check_xe_seeds(random_access_shader, 60);
+}
+
+TEST(xe, runs_the_written_shaders)
+{
+   for (const std::string &path : files_in("tests/codegen/intel")) {
+      SCOPED_TRACE(path);
+      for (const xe_run run :
+           {xe_run{2, 8}, xe_run{2, 16}, xe_run{2, 16, 6}, xe_run{2, 8, 0, false}})
+         expect_as_interpreted(read_file(path), run);
+   }
+}
+
+} // namespace
+} // namespace tepui::test
