@@ -3,7 +3,6 @@
 
 #include "vulkan/harness.h"
 
-#include <cmath>
 #include <numeric>
 
 namespace tepui::test {
@@ -13,21 +12,8 @@ using word_list = std::vector<uint32_t>;
 using simulated_compute = vulkan_test;
 
 constexpr const char *group_counter = R"(
-   layout(binding = 0) buffer block { uvec3 size; uint count; };
-   void main() { size = gl_NumWorkGroups; atomicAdd(count, 1); })";
-
-TEST_F(simulated_compute, a_walker_takes_its_size_from_an_earlier_one)
-{
-   const buffer sizes = make_buffer(16), results = make_buffer(16);
-   dispatch(make_compute("layout(binding = 0) buffer block { uvec4 size; };"
-                         "void main() { size = uvec4(0, 3, 2, 4); }",
-                         {storage(sizes)}));
-   bind(make_compute(group_counter, {storage(results)}));
-   vkCmdDispatchIndirect(commands, sizes.handle, 0);
-   vkCmdDispatchIndirect(commands, sizes.handle, 4);
-   barrier();
-   EXPECT_EQ(read<uint32_t>(results), (word_list{3, 2, 4, 24}));
-}
+   layout(binding = 0) buffer block { uint count; };
+   void main() { atomicAdd(count, 1); })";
 
 TEST_F(simulated_compute, walkers_obey_the_predicate)
 {
@@ -42,7 +28,7 @@ TEST_F(simulated_compute, walkers_obey_the_predicate)
       VK_FUNCTION(vkCmdEndConditionalRenderingEXT)(commands);
       barrier();
    }
-   EXPECT_EQ(read<uint32_t>(results)[3], 2U + 4U);
+   EXPECT_EQ(read<uint32_t>(results)[0], 2U + 4U);
 }
 
 TEST_F(simulated_compute, the_streamer_copies_timestamps)
@@ -111,20 +97,42 @@ TEST_F(simulated_compute, buffers_take_wide_atomics)
              (std::vector<int64_t>{20 * 0xc000'0000L, -(19L << 33), 190L << 32}));
 }
 
-TEST_F(simulated_compute, halves_round_to_their_precision)
+// A compute queue cannot fill a depth image. The sampler sees one of 32 bits as this format.
+TEST_F(simulated_compute, the_sampler_compares_in_every_way)
 {
-   NEEDS("shaderFloat16");
-   const buffer values = make_buffer(std::vector{2048.0F, 3.0F, 0.1F, 70000.0F});
+   const image depths = make_image({.format = VK_FORMAT_R32_SFLOAT, .extent = {2, 2, 1}});
    dispatch(make_compute(R"(
-      #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
-      layout(binding = 0) buffer block { vec4 values; };
+      layout(binding = 0, r32f) uniform writeonly image2D depths;
       void main()
       {
-         const f16vec4 h = f16vec4(values);
-         values = vec4(h.x + h.y, h.y * h.z, sqrt(h.x + h.x), h.w);
+         const ivec2 at = ivec2(gl_WorkGroupID);
+         imageStore(depths, at, vec4(0.25 * (1 + at.x + at.y)));
       })",
-                         {storage(values)}));
-   EXPECT_EQ(read<float>(values), (std::vector{2052.0F, 0.2998046875F, 64.0F, INFINITY}));
+                         {storage(depths.view)}),
+            2, 2);
+   for (uint32_t comparison = 0; comparison < 8; comparison++) {
+      const buffer results = make_buffer(32);
+      const VkSampler sampler =
+         make_sampler({.compareEnable = true, .compareOp = VkCompareOp(comparison)});
+      dispatch(make_compute(R"(
+         layout(binding = 0) uniform sampler2DShadow depths;
+         layout(binding = 1) buffer block { vec4 gathered, sampled; };
+         void main()
+         {
+            const float zero = gl_WorkGroupID.x;
+            gathered = textureGather(depths, vec2(0.5), 0.5);
+            sampled = vec4(textureLod(depths, vec3(0.25, 0.75, 0.5), 0),
+                           textureLod(depths, vec3(0.75, 0.75, 0.5), zero),
+                           textureGatherOffset(depths, vec2(0), 0.5, ivec2(zero + 1)).z,
+                           textureGrad(depths, vec3(0.25, 0.25, 0.5), vec2(zero), vec2(0)));
+         })",
+                            {sampled(depths.view, sampler), storage(results)}));
+      // Of the reference against the texel.
+      const auto less = float(comparison & 1), equal = float(comparison >> 1 & 1),
+                 greater = float(comparison >> 2);
+      EXPECT_EQ(read<float>(results),
+                (std::vector{equal, less, equal, greater, equal, less, equal, greater}));
+   }
 }
 
 } // namespace

@@ -14,53 +14,52 @@ intel_simulator_tests = executable(
 test(
   'intel-simulator',
   tepui_run,
-  args: ['--device=intel-sim', '--system-driver', intel_simulator_tests, '--gtest_filter=-*tepui*'],
+  args: ['--device=intel-sim', '--system-driver', intel_simulator_tests],
   env: vulkan_environment + {'TEPUI_SIM_INSTRUCTION_LIMIT': '100000'},
   depends: [intel_simulator, codegen_module],
   suite: 'intel-sim',
   timeout: 300,
 )
 
-# ANV copies and clears with compute shaders only on a queue that cannot draw.
-anv_environment = vulkan_environment + {
-  'ANV_QUEUE_OVERRIDE': 'gc=0,c=1',
-  'TEPUI_SIM_INSTRUCTION_LIMIT': '200000',
-}
-# docs/simulators.md says why some tests are left out.
-anv_suites = [
-  'basics.dispatch*',
-  'compressed.*',
-  'descriptors.*',
-  'device_loss.*',
-  'sampling.*',
-  'shader_*',
-  'spirv_extensions.*',
-  'synchronization.*',
-  'texels.*',
-]
+# docs/simulators.md says why.
 anv_left_out = [
   'descriptors.immutable_samplers_outlast_writes_and_copies',
-  'sampling.fragments_*',
+  'dispatches.timestamps_round_one_are_copied_as_the_host_reads_them',
+  'pipelines.executables_have_statistics_and_listings',
+  'resources.stencil_has_a_usage_of_its_own',
+  'sampling.every_depth_format_is_compared',
   'shader_features.subgroups_*',
   'synchronization.the_second_commands_order_work_too',
   'texels.null_descriptors_are_zeros',
-  '*.every_format_is_sampled:*.every_format_is_reduced:*.every_format_is_fetched:*.every_depth*:*.borders_take*',
+  'transfers.every_format_is_cleared',
 ]
-random_on_driver = [random_shaders, '--paths=driver']
-# Each has its environment and its command.
-anv_runs = {
-  'vulkan': [{}, [vulkan_tests, '--gtest_filter=' + ':'.join(anv_suites) + '-' + ':'.join(anv_left_out)]],
-  'simd32': [{'INTEL_DEBUG': 'do32'}, [vulkan_tests, '--gtest_filter=shader_features.subgroups_*']],
-  'random': [{}, random_on_driver + ['--count=30']],
-  'random-fused': [{'TEPUI_SIM_FUSED_THREADS': '1'}, random_on_driver + ['--first=30', '--count=30']],
+# These take too long on a simulator, or test only the host's side.
+not_for_simulator = ['transfers.large_ones_are_whole', '*swapchains.*', 'claims.*']
+
+tepui_driver = [[], {}]
+# ANV copies and clears with compute shaders only on a queue that cannot draw.
+anv_driver = [['--system-driver'], {'ANV_QUEUE_OVERRIDE': 'gc=0,c=1'}]
+fused = {'TEPUI_SIM_FUSED_THREADS': '1'}
+spilling = fused + {'TEPUI_REGISTER_LIMIT': '32'}
+first_seeds = [random_shaders, '--count=30']
+later_seeds = first_seeds + ['--first=30']
+# Each has its driver, its environment and its command.
+intel_runs = {
+  'anv-vulkan': [anv_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(anv_left_out + not_for_simulator)]],
+  'anv-simd32': [anv_driver, {'INTEL_DEBUG': 'do32'}, [vulkan_tests, '--gtest_filter=*.subgroups_*']],
+  'anv-random': [anv_driver, {}, first_seeds + ['--paths=driver']],
+  'anv-random-fused': [anv_driver, fused, later_seeds + ['--paths=driver']],
+  'tepui-vulkan': [tepui_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(not_for_simulator)]],
+  'tepui-random': [tepui_driver, {}, first_seeds + ['--paths=driver,tgl']],
+  'tepui-random-spilling': [tepui_driver, spilling, later_seeds + ['--paths=driver,tgl']],
 }
-foreach name, run : anv_runs
+foreach name, run : intel_runs
   test(
-    'intel-anv-' + name,
+    'intel-' + name,
     tepui_run,
-    args: ['--device=intel-sim', '--system-driver'] + run[1],
-    env: anv_environment + run[0],
-    depends: intel_simulator,
+    args: ['--device=intel-sim'] + run[0][0] + run[2],
+    env: vulkan_environment + {'TEPUI_SIM_INSTRUCTION_LIMIT': '200000'} + run[0][1] + run[1],
+    depends: [intel_simulator, vulkan_driver, codegen_module],
     suite: 'intel-sim',
     timeout: 600,
   )
