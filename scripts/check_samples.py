@@ -70,15 +70,17 @@ class Checker:
             self.check_amd_isa(files, scratch)
 
     def check_intel_isa(self, files: list[Path], scratch: Path) -> None:
-        rows = run(self.tepuic, "--target=tgl", "-O", "--link", "--emit=code", "--stats=json",
-                   *files, "-o", scratch).splitlines()
+        command: list[str | Path] = [self.tepuic, "--target=tgl", "-O", "--link", *files, "-o",
+                                     scratch]
+        run(*command, "-S")
+        rows = run(*command, "--emit=code", "--stats=json").splitlines()
         if len(rows) != len(files):
             raise Failure(f"{len(rows)} kernels for {len(files)} shaders")
         for row in map(json.loads, rows):
             name = Path(row["file"]).name.removesuffix(".spv")
             # Padding and constant tables follow the instructions.
             kernel = next(scratch.glob(f"{name}*.bin")).read_bytes()[:row["code_bytes"]]
-            if fault := intel_kernels.fault_in(kernel, scratch):
+            if fault := intel_kernels.fault_in(kernel, next(scratch.glob(f"{name}*.s")), scratch):
                 raise Failure(f"{name}: {fault}")
 
     def check_amd_isa(self, files: list[Path], scratch: Path) -> None:

@@ -13,8 +13,9 @@ def iga64(*arguments: str | Path) -> str:
     return done.stdout.strip() or (f"status {done.returncode}" if done.returncode else "")
 
 
-def fault_in(kernel: bytes, scratch: Path) -> str:
-    """Empty if the instructions disassemble, assemble with no warning, and mean the same then."""
+def fault_in(kernel: bytes, assembly: Path, scratch: Path) -> str:
+    """Empty if the instructions disassemble, assemble with no warning, mean the same then, and are
+    what the assembler makes of our own assembly."""
     ours, listing = scratch / "ours.krn", scratch / "ours.asm"
     again, second_listing = scratch / "again.krn", scratch / "again.asm"
     ours.write_bytes(kernel)
@@ -29,4 +30,6 @@ def fault_in(kernel: bytes, scratch: Path) -> str:
     # The assembler pads its output with zeros, which decode as illegal instructions.
     if not second_listing.read_text().startswith(text):
         return "it changes when it is assembled again"
-    return ""
+    if complaint := iga64("-a", "-Wall", assembly, "-o", again):
+        return f"our assembly is refused: {' '.join(complaint.splitlines()[:3])}"
+    return "" if again.read_bytes().startswith(kernel) else "our assembly gives other bytes"

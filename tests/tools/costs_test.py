@@ -62,6 +62,13 @@ class Listings(CommandTest):
         self.run_program("llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx1030", "-mattr=+wavefrontsize64",
                          input=listing.encode())
 
+    def test_source_lines_stand_above_intel_instructions(self) -> None:
+        flags = ["--target=tgl", "-O", "-S", "-o", "-", "loop.comp"]
+        listing = self.text("-g", *flags)
+        self.assertRegex(listing, r"// loop.comp:7: x = sqrt.*\n(\t.*\n)*\t *math.sqt")
+        self.assertRegex(listing, r"// loop.comp:8: values.*\n(\t.*\n)*\t *send.dc")
+        self.assertEqual(re.sub(r"// loop.comp.*\n", "", listing), self.text(*flags))
+
     def test_outputs_keep_the_lines_that_compute_them(self) -> None:
         self.write("b.vert", "#version 450\nlayout(location = 0) in vec4 p;\nvoid main() {\n"
                              "gl_Position = sqrt(p);\n}\n")
@@ -81,13 +88,27 @@ class Listings(CommandTest):
         # The address and the value, and at the end nothing.
         self.assertEqual((live["buffer_store_dword"], live["s_endpgm"]), (2, 0))
 
+    def test_intel_registers_are_live_as_the_statistics_say(self) -> None:
+        flags = ["--target=tgl", "-O", "loop.comp"]
+        most = []
+        for width in ("--wave-size=8", "--wave-size=16"):
+            live = re.findall(r"data-index=\d+ data-margin=(\d+)",
+                              self.text(*flags, width, "--report=-"))
+            counts = json.loads(self.text(*flags, width, "--stats=json"))
+            most.append(max(map(int, live)))
+            self.assertEqual((len(live), most[-1]), (counts["instructions"], counts["registers"]))
+        self.assertLess(*most)
+
     def test_the_report_names_what_limits_occupancy(self) -> None:
         self.write("shared.comp", """#version 450
             layout(local_size_x = 64) in;
             layout(binding = 0) buffer Data { uint i; };
             shared uint table[8192];
             void main() { table[i] = i; barrier(); i = table[i + 1]; }""")
-        page = self.text("--target=gfx1030", "-O", "--report=-", "shared.comp", "loop.comp")
+        page = self.text("--target=gfx1030,tgl", "-O", "--report=-", "shared.comp", "loop.comp")
+        # Four workgroups of four threads fit in a subslice of 16 units.
+        self.assertIn("1 of 7 SIMD16 threads per EU, limited by 32768 bytes of shared", page)
+        self.assertIn("7 of 7 SIMD16 threads per EU: nothing", page)
         self.assertIn("1 of 16 waves per SIMD, limited by 32768 bytes of shared memory", page)
         self.assertIn("16 of 16 waves per SIMD: nothing", page)
 
@@ -96,7 +117,7 @@ class Listings(CommandTest):
         if not browser:
             self.skipTest("Chromium is not installed")
         self.write("<b>&.comp", LOOP)
-        page = self.text("--target=gfx1030,gfx1201", "-O", "--report=-", "<b>&.comp")
+        page = self.text("--target=gfx1030,gfx1201,tgl", "-O", "--report=-", "<b>&.comp")
         self.assertNotRegex(page, r"<b>&|src=|href=|url\(")
         shown = self.run_program(
             browser, "--headless", "--disable-gpu", "--no-first-run", "--disable-sync",
@@ -106,7 +127,7 @@ class Listings(CommandTest):
         found = json.loads(html.unescape(re.findall(r'data-found="(.*?)"', shown)[0]))
         self.assertEqual(found["title"], "Tepui report")
         self.assertIn(LOOP.splitlines()[5], found["source"])
-        self.assertEqual([bool(re.search("sqrt", lit)) for lit in found["lit"]], [True] * 3)
+        self.assertEqual([bool(re.search("sqr?t", lit)) for lit in found["lit"]], [True] * 4)
         self.assertNotIn("buffer_store", "".join(found["lit"]))
         self.assertEqual(found["marks"], sum(len(lit.splitlines()) for lit in found["lit"][1:]))
 
@@ -142,10 +163,18 @@ class Comparisons(CommandTest):
         self.assertIn("lacks the compute shader of 'c'", self.messages(
             "--compare", "new.json", "old.json", "--threshold=50", status=1))
 
+    def test_more_threads_and_wider_ones_are_better(self) -> None:
+        self.write("old.json", row("a", simd_width=8, threads_per_eu=4, sends=4))
+        self.write("new.json", row("a", simd_width=16, threads_per_eu=7, sends=3))
+        self.tepuic("--compare", "old.json", "new.json", "--threshold=0")
+        self.assertEqual(re.findall(r"(\w+) went", self.messages(
+            "--compare", "new.json", "old.json", "--threshold=0", status=1)),
+            ["simd_width", "threads_per_eu", "sends"])
+
     def test_it_reads_what_stats_writes(self) -> None:
-        self.write("run.json", self.tepuic("--target=gfx1030,gfx1100", "--stats=json", "a.vert",
-                                           "a.vert"))
-        self.assertIn("4 shaders compared, 0 lost",
+        self.write("run.json", self.tepuic("--target=gfx1030,gfx1100,tgl", "--stats=json",
+                                           "a.vert", "a.vert"))
+        self.assertIn("6 shaders compared, 0 lost",
                       self.text("--compare", "run.json", "run.json", "--threshold=0"))
 
     def test_other_files_are_refused(self) -> None:

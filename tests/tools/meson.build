@@ -1,6 +1,6 @@
 python = find_program('python3')
 
-foreach name : ['flags', 'files', 'costs', 'cache', 'glslang', 'install', 'corpus', 'shader_runner', 'run', 'zink']
+foreach name : ['flags', 'files', 'costs', 'intel', 'cache', 'glslang', 'install', 'corpus', 'shader_runner', 'run', 'zink']
   test(
     name,
     python,

@@ -85,7 +85,8 @@ struct change {
    /// In percent; negative for an improvement.
    double harm_to(std::string_view statistic) const
    {
-      const bool more_is_better = statistic.ends_with("_per_simd") || statistic == "simd_width";
+      const bool more_is_better = statistic == "waves_per_simd" || statistic == "threads_per_eu" ||
+                                  statistic == "simd_width";
       return statistic == "wave_size" ? 0 : more_is_better ? -percent() : percent();
    }
 };

@@ -14,7 +14,7 @@ Examples:
   tepuic -O blur.comp -o blur.spv
   tepuic --target=gfx1030 -O -S -o - blur.comp
   tepuic --target=gfx1030 -O --link --stats mesh.vert mesh.frag
-  tepuic --target=gfx1030,gfx1201 -O --report=blur.html blur.comp
+  tepuic --target=gfx1030,gfx1201,tgl -O --report=blur.html blur.comp
   tepuic --target=gfx1030 -O -j --stats=json shader-db/shaders > new.json
   tepuic --compare old.json new.json --threshold=1
 
@@ -35,15 +35,15 @@ Output:
   -MF FILE, -MT TARGET    The rule's file and its target
 
 Target:
-  --target=T              spirv (the default), or an AMD processor such as gfx1030;
-                          for --stats and --report, several between commas
+  --target=T              spirv (the default), an AMD processor such as gfx1030, or tgl for
+                          Intel's Tiger Lake; for --stats and --report, several between commas
   --target-env=E          vulkan1.0 to vulkan1.3, or opengl
   --target-spv=V          spv1.0 to spv1.6
   -O, -O0                 Optimise, or do not (the default). -Os is the same as -O
   -g                      Keep names and source lines
   --link                  The inputs are one pipeline: match and optimise across stages
   --specialize=ID=VALUE   Set a specialization constant
-  --wave-size=32|64       Invocations in a wave
+  --wave-size=N           Invocations in a wave: 32 or 64 for AMD, 8 or 16 for tgl
   --robust-buffer-access  Make accesses outside a buffer harmless
 
 Language:

@@ -26,6 +26,17 @@ std::string escape_html(std::string_view text)
    return escaped;
 }
 
+/// Assembly may be padded into columns, for which the page has no room.
+std::string without_padding(std::string_view text)
+{
+   std::string squeezed;
+   for (const char letter : text) {
+      if (letter != ' ' || !(squeezed.empty() || squeezed.ends_with(' ')))
+         squeezed += letter;
+   }
+   return squeezed;
+}
+
 /// One shader, with a column for its source and one for each target.
 class report_section {
 public:
@@ -102,7 +113,8 @@ private:
             used_lines.insert(line);
             text += fmt::format(" data-line={}-{}", line.first, line.second);
          }
-         text += fmt::format(">{}</div>", escape_html(instruction.at("text").get<std::string>()));
+         text += fmt::format(
+            ">{}</div>", escape_html(without_padding(instruction.at("text").get<std::string>())));
       }
       return text + "</div>\n";
    }

@@ -22,7 +22,7 @@ register_address code_register(hardware_stage stage)
                                               : COMPUTE_PGM_LO;
 }
 
-constexpr named_statistic statistics[] = {
+constexpr shown_statistic statistics[] = {
    {"SGPRs", "Scalar registers", &code_statistics::scalar_registers},
    {"VGPRs", "Vector registers", &code_statistics::vector_registers},
    {"Spills", "Registers that are kept elsewhere for a time", &code_statistics::spills},

@@ -18,7 +18,7 @@ executable inspect(shader_stage stage, generated_code &code, const code_target &
       {{"LLVM IR", "What the code generator was given", std::move(code.llvm_ir)},
        {"Assembly", "The machine code, with the state that it needs", std::move(code.assembly)}},
    };
-   for (const named_statistic &figure : target.statistics)
+   for (const shown_statistic &figure : target.statistics)
       shown.statistics.push_back({figure.name, figure.description, counts.*figure.value});
    return shown;
 }

@@ -11,7 +11,7 @@
 namespace tepui::gallium {
 
 /// A figure of `code_statistics`, as a vendor names it.
-struct named_statistic {
+struct shown_statistic {
    const char *name;
    const char *description;
    uint32_t code_statistics::*value;
@@ -21,7 +21,7 @@ struct named_statistic {
 struct code_target {
    std::string_view processor;
    /// Those after the count of instructions and their size.
-   std::span<const named_statistic> statistics;
+   std::span<const shown_statistic> statistics;
    uint32_t register_limit = 0;
 };
 

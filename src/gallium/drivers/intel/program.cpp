@@ -1,6 +1,7 @@
 #include "gallium/drivers/intel/program.h"
 
 #include "compiler/api/code_module.h"
+#include "compiler/ir/visit.h"
 #include "gallium/drivers/intel/zones.h"
 #include "util/byte_stream.h"
 
@@ -8,7 +9,7 @@ namespace tepui::gallium::xe {
 
 namespace {
 
-constexpr named_statistic statistics[] = {
+constexpr shown_statistic statistics[] = {
    {"SIMD width", "Invocations in each thread", &code_statistics::wave_size},
    {"Registers", "General registers", &code_statistics::vector_registers},
    {"Sends", "Messages to the sampler, memory and other units", &code_statistics::sends},
@@ -18,13 +19,29 @@ constexpr named_statistic statistics[] = {
    {"Threads per EU", "Threads that can be resident at once", &code_statistics::waves_per_simd},
 };
 
+bool can_see_its_subgroup(const ir_shader &shader)
+{
+   bool is_seen = std::ranges::any_of(shader.variables, [](const ir_variable *variable) {
+      const builtin_variable builtin = variable->qualifiers.builtin;
+      return builtin >= builtin_variable::subgroup_size &&
+             builtin <= builtin_variable::subgroup_lt_mask;
+   });
+   for (const ir_function *function : shader.functions) {
+      walk_expressions(function->body, [&](const ir_expression *node) {
+         is_seen |= node->op >= opcode::subgroup_elect && node->op <= opcode::quad_swap;
+      });
+   }
+   return is_seen;
+}
+
 } // namespace
 
 intel_program::intel_program(gpu &owner, program_description description, diagnostics &log)
 {
    pipeline_state &state = description.state;
    complete_pipeline_state(state, description.stages);
-   if (!state.wave_size && description.stages[0]->stage == shader_stage::compute)
+   // Otherwise the compiler is free to choose the width that does not spill.
+   if (!state.wave_size && can_see_its_subgroup(*description.stages[0]))
       state.wave_size = default_simd_width;
    compiled = compile_stages(description, {intel::target_name, statistics, register_limit()}, log);
    is_robust = state.has_robust_buffer_access;
