@@ -25,7 +25,6 @@ intel_shaders = declare_dependency(
     static_library(
       'intel-shaders',
       'support/intel_shader.cpp',
-      '../src/sim/intel/walker.cpp',
       dependencies: [core, tepui],
       override_options: ['optimization=0'],
     ),
