@@ -140,15 +140,15 @@ TEST(machine, a_loop_counter_needs_no_copy_but_a_swap_does)
    test_program code({{1}, {1, 2}, {}});
    const reference counter = code.add_register({});
    const reference start = code.define(0);
-   code.blocks[1].phis = {{counter.id, {{0, start}, {1, code.define(1, counter)}}}};
+   code.blocks[1].phis = {{counter, {{0, start}, {1, code.define(1, counter)}}}};
    test_program swapping = code;
    leave_ssa(code);
    EXPECT_EQ(code.count(instruction_kind::copy), 0U);
 
    const reference left = swapping.add_register({});
    const reference right = swapping.add_register({});
-   swapping.blocks[1].phis = {{left.id, {{0, swapping.define(0)}, {1, right}}},
-                              {right.id, {{0, swapping.define(0)}, {1, left}}}};
+   swapping.blocks[1].phis = {{left, {{0, swapping.define(0)}, {1, right}}},
+                              {right, {{0, swapping.define(0)}, {1, left}}}};
    leave_ssa(swapping);
    EXPECT_GE(swapping.count(instruction_kind::copy), 3U);
 }

@@ -65,14 +65,18 @@ private:
       return std::span(held).subspan(code.classes.size() * most_units + in.code, part.size);
    }
 
-   /// It may be empty, as when a register is reloaded only to keep the lanes that have no value
-   /// yet.
-   void check_slot(contents &held, const instruction &in, uint32_t index)
+   /// Spill code carries what is lost along with the rest: only a real read of that is wrong.
+   void transfer(contents &held, const instruction &in) const
    {
-      const register_id wanted = code.registers[in.result.id].stands_for;
-      for (const register_id unit : slot_of(held, in, in.result)) {
-         if (unit != wanted && unit != no_register)
-            problem = fmt::format("block {} reloads register {} where {} is", index, wanted, unit);
+      const bool is_reload = in.kind == instruction_kind::reload;
+      const reference part = is_reload ? in.result : in.sources[0];
+      const register_id spilled = code.registers[part.id].stands_for;
+      const std::span<register_id> slot = slot_of(held, in, part);
+      for (size_t i = 0; register_id & unit : units_of(held, part)) {
+         if (is_reload)
+            unit = slot[i++] == spilled ? part.id : no_register;
+         else
+            slot[i++] = unit == part.id ? spilled : no_register;
       }
    }
 
@@ -80,12 +84,12 @@ private:
    {
       contents held = at_start[index];
       for (const instruction &in : code.blocks[index].instructions) {
+         if (in.kind == instruction_kind::spill || in.kind == instruction_kind::reload) {
+            transfer(held, in);
+            check_sources(held, {.sources = {in.sources[1]}}, index);
+            continue;
+         }
          check_sources(held, in, index);
-         if (in.kind == instruction_kind::spill)
-            std::ranges::fill(slot_of(held, in, in.sources[0]),
-                              code.registers[in.sources[0].id].stands_for);
-         if (in.kind == instruction_kind::reload)
-            check_slot(held, in, index);
          if (!in.result)
             continue;
          write(held, in.result);
@@ -101,13 +105,20 @@ private:
       }
    }
 
+   static void keep_only(std::span<register_id> units, register_id owner)
+   {
+      for (register_id &unit : units)
+         unit = unit == owner ? unit : no_register;
+   }
+
    void wait_through(contents &held, const block &other) const
    {
       for (const instruction &in : other.instructions) {
-         if (!in.result)
-            continue;
-         for (register_id &unit : units_of(held, in.result))
-            unit = unit == in.result.id ? unit : no_register;
+         if (in.kind == instruction_kind::spill)
+            keep_only(slot_of(held, in, in.sources[0]),
+                      code.registers[in.sources[0].id].stands_for);
+         else if (in.result)
+            keep_only(units_of(held, in.result), in.result.id);
       }
    }
 

@@ -25,8 +25,15 @@ public:
 
    void merge_copies()
    {
-      for (const block &one : code.blocks) {
-         for (const instruction &in : one.instructions) {
+      const loop_nest loops(code.blocks);
+      for (uint32_t index = 0; index < code.blocks.size(); index++) {
+         // Where branches meet, they may as well write to the place that the value is copied to.
+         const bool is_header = loops.around(index) && loops.around(index)->first == index;
+         for (const phi &merge : code.blocks[index].phis) {
+            register_facts &known = facts[merge.result.id];
+            known.is_local_phi = !is_header && known.first_block == index;
+         }
+         for (const instruction &in : code.blocks[index].instructions) {
             if (in.kind != instruction_kind::copy)
                continue;
             const reference source = in.sources[0];
@@ -48,10 +55,10 @@ public:
          const loop_nest::loop *loop = loops.around(index);
          const std::vector<register_id> swapped = read_at_latch(loop, index);
          for (const phi &merge : code.blocks[index].phis) {
-            reference target = code.whole(merge.result);
-            if (std::ranges::binary_search(swapped, merge.result) ||
-                outlives_latch(merge.result, loop, index)) {
-               const reference incoming = code.add_register(code.registers[merge.result]);
+            reference target = merge.result;
+            if (std::ranges::binary_search(swapped, target.id) ||
+                outlives_latch(target.id, loop, index)) {
+               const reference incoming = code.add_register(code.registers[target.id]);
                at_start[index].push_back(copy(target, incoming));
                target = incoming;
             }
@@ -80,6 +87,7 @@ private:
       const instruction *definer = nullptr;
       /// Within the block that is being looked at.
       const instruction *last_reader = nullptr;
+      bool is_local_phi = false;
       bool feeds_phi = false;
       bool is_host = false;
       reference home;
@@ -112,8 +120,9 @@ private:
    bool is_local(reference part) const
    {
       const register_facts &known = facts[part.id];
-      return part == code.whole(part.id) && !code.registers[part.id].is_fixed() && known.definer &&
-             known.first_block == known.last_block && !known.home;
+      return part == code.whole(part.id) && !code.registers[part.id].is_fixed() &&
+             (known.definer || known.is_local_phi) && known.first_block == known.last_block &&
+             !known.home;
    }
 
    /// The copies at the end of a loop are not parallel, so none may read what another writes.
@@ -164,13 +173,15 @@ private:
 
    void rename()
    {
+      const auto move_home = [&](reference &part) {
+         while (const reference home = facts[part.id].home)
+            part = {home.id, uint16_t(home.offset + part.offset), part.size};
+      };
       for (block &one : code.blocks) {
-         for (instruction &in : one.instructions) {
-            for_each_reference(in, [&](reference &part) {
-               while (const reference home = facts[part.id].home)
-                  part = {home.id, uint16_t(home.offset + part.offset), part.size};
-            });
-         }
+         for (phi &merge : one.phis)
+            move_home(merge.result);
+         for (instruction &in : one.instructions)
+            for_each_reference(in, move_home);
          std::erase_if(one.instructions, [](const instruction &in) {
             return in.kind == instruction_kind::copy && in.result == in.sources[0];
          });

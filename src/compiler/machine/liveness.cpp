@@ -21,7 +21,7 @@ liveness::liveness(const program &code) : intervals(code.registers.size()), bloc
       block_at.resize(block_starts[index + 1], index);
       for (const phi &merge : code.blocks[index].phis) {
          for (const phi::edge &edge : merge.incoming) {
-            touch({merge.result}, block_starts[edge.block + 1] - 1);
+            touch(merge.result, block_starts[edge.block + 1] - 1);
             if (edge.value)
                touch(edge.value, block_starts[edge.block + 1] - 1);
          }

@@ -97,7 +97,8 @@ struct phi {
       /// Empty where any value will do.
       reference value;
    };
-   register_id result;
+   /// A whole register, unless it has been coalesced.
+   reference result;
    std::vector<edge> incoming;
 };
 

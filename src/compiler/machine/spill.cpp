@@ -2,6 +2,8 @@
 #include "compiler/machine/passes.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace tepui::mir {
 namespace {
@@ -11,10 +13,7 @@ public:
    spill_rewriter(program &code, std::span<const register_id> spilled)
       : code(code), live(code), slots(code.registers.size())
    {
-      for (const register_id id : spilled) {
-         slots[id] = {true, code.spill_area_units};
-         code.spill_area_units += in_granules(code.whole(id)).size;
-      }
+      assign_slots({spilled.begin(), spilled.end()});
       code.spilled_registers += uint32_t(spilled.size());
       for (const block &one : code.blocks) {
          for (const instruction &in : one.instructions) {
@@ -42,6 +41,26 @@ private:
       uint32_t offset = 0;
       uint32_t definitions = 0;
    };
+
+   /// Registers of one size take turns in a slot.
+   void assign_slots(std::vector<register_id> spilled)
+   {
+      std::ranges::sort(spilled, {},
+                        [&](register_id id) { return std::pair(live.intervals[id].start, id); });
+      // By size: when each slot comes free, and its offset.
+      std::map<uint32_t, std::set<std::pair<uint32_t, uint32_t>>> used;
+      for (const register_id id : spilled) {
+         const uint32_t size = in_granules(code.whole(id)).size;
+         auto &candidates = used[size];
+         uint32_t offset = code.spill_area_units;
+         if (!candidates.empty() && candidates.begin()->first < live.intervals[id].start)
+            offset = candidates.extract(candidates.begin()).value().second;
+         else
+            code.spill_area_units += size;
+         candidates.emplace(live.intervals[id].end, offset);
+         slots[id] = {true, offset};
+      }
+   }
 
    bool leaves(register_id id, const loop_nest::loop &loop) const
    {
@@ -73,11 +92,13 @@ private:
    void rewrite(instruction in, bool outlives_trip)
    {
       const bool spills_result = in.result && slots[in.result.id].is_spilled;
-      if (spills_result && in.kind == instruction_kind::undefined)
-         return;
-      for (reference &source : in.sources) {
-         if (source && slots[source.id].is_spilled)
-            rewritten.push_back(redirect(source, in.location));
+      const auto given = in.sources;
+      for (size_t i = 0; i < given.size(); i++) {
+         const size_t first = std::ranges::find(given, given[i]) - given.begin();
+         if (first < i)
+            in.sources[i] = in.sources[first];
+         else if (given[i] && slots[given[i].id].is_spilled)
+            rewritten.push_back(redirect(in.sources[i], in.location));
       }
       if (!spills_result)
          return rewritten.push_back(in);

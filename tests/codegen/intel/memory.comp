@@ -28,6 +28,8 @@ void main()
    barrier();
    atomicAdd(histogram[x % 8], 1);
    atomicMax(counts[x % 4], x);
+   // The data is the address too.
+   atomicAdd(histogram[x % 8], x % 8 * 4);
    atomicXor(far.words[4 + x % 4], x);
    barrier();
    KEEP(histogram[index % 8]);

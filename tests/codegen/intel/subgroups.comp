@@ -47,6 +47,8 @@ void main()
    COMBINE(Xor, x > 0x70000000);
    COMBINE(Add, float(x % 64));
    COMBINE(Max, float16_t(x % 64));
+   COMBINE(Mul, float(x % 2 + 1));
+   KEEP(subgroupClusteredXor(x, 4));
    COMBINE(Min, int8_t(x));
    KEEP(subgroupAdd(uint64_t(x) * 5) >> 8);
    KEEP(subgroupExclusiveAdd(x));

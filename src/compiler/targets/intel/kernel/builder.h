@@ -57,6 +57,15 @@ struct message_operands {
    unsigned used_results = 0;
 };
 
+struct scan_form {
+   operation op;
+   /// For `sel`.
+   condition test;
+   value identity;
+   /// The channels that are combined together, a power of two.
+   uint8_t cluster;
+};
+
 /// Builds a kernel from instructions that the hardware can run. A result is uniform, and computed
 /// in one channel, wherever all operands are.
 class kernel_builder {
@@ -103,6 +112,8 @@ public:
    value channel_index();
    value ballot(const flag_test &test);
    value shuffle(const value &source, const value &channel);
+   value reduce(const scan_form &form, const value &source);
+   value scan(const scan_form &form, const value &source, bool is_exclusive);
    /// That of the first active channel.
    value uniform(const value &source);
    void barrier();
@@ -119,6 +130,8 @@ private:
    /// Whatever reads the flag must be the very next, and call use_flag.
    void set_flag(flag_test test, channels where, const value &result = {});
    void use_flag(instruction &user, const flag_test &test);
+
+   value scan_all_channels(const scan_form &form, const value &source);
 
    value build_header(const message_form &form, const message_operands &operands);
    struct message_payload {

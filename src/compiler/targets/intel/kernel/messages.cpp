@@ -1,5 +1,6 @@
 #include "compiler/targets/intel/kernel/builder.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tepui::intel {
@@ -62,8 +63,10 @@ value kernel_builder::build_header(const message_form &form, const message_opera
       headers.erase(headers.begin());
    headers.push_back({form.header, form.header_words, words, header});
    move(whole_register, header, is_copy ? argument(0) : value::immediate(0));
-   for (unsigned i = 0; i < words.size() && form.header_words[i]; i++)
-      move(one_channel, header.from_channel(form.header_words[i]), words[i]);
+   for (unsigned i = 0; i < words.size() && form.header_words[i]; i++) {
+      if (is_copy || words[i] != value::immediate(0))
+         move(one_channel, header.from_channel(form.header_words[i]), words[i]);
+   }
    return header;
 }
 
@@ -86,7 +89,10 @@ kernel_builder::message_payload kernel_builder::pack(const message_form &form,
       registers += registers_of(index);
 
    const bool is_wide = form.has_wide_address && first == 0;
-   if (!is_wide && !narrow_bytes(first) && !narrow_bytes(end - 1) &&
+   // The two payloads must not overlap, even once copies are coalesced.
+   const bool is_shared = std::ranges::count(all.first(first), all[first].id, &value::id) ||
+                          std::ranges::count(all.subspan(end), all[first].id, &value::id);
+   if (!is_wide && !is_shared && !narrow_bytes(first) && !narrow_bytes(end - 1) &&
        lie_in_order(all.subspan(first, end - first), where, built.simd_width)) {
       // The last message pins its payload. That is harmless only for the reply to another.
       const mir::virtual_register &held = built.code.registers[all[first].id];

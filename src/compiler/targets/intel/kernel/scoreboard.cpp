@@ -89,8 +89,10 @@ private:
       const register_span result = registers_written(in);
       const register_set writes = set_of(result);
       // Wa_14013745556: the last message waits for all arithmetic.
-      in.wait.distance =
-         in.has_branch_control || in.ends_thread ? 1 : distance_for(in, sources, result);
+      // And `mach` reads the accumulator, which the instruction before it has written.
+      const bool waits_for_all =
+         in.has_branch_control || in.ends_thread || in.op == operation::mach;
+      in.wait.distance = waits_for_all ? 1 : distance_for(in, sources, result);
       wait_for_tokens(in, reads, writes);
       if (in.is_unordered() && !in.ends_thread)
          take_token(in, reads, writes);

@@ -217,6 +217,51 @@ value kernel_builder::shuffle(const value &source, const value &channel)
    return result;
 }
 
+/// Sklansky's scan, with the identity in the inactive channels and in a register before them all.
+value kernel_builder::scan_all_channels(const scan_form &form, const value &source)
+{
+   const value before = new_registers(1 + built.simd_width / 8).as(source.type);
+   const value sums = before.advanced(register_bytes);
+   move({built.simd_width, 0, true}, sums, form.identity);
+   emit(all_channels(), operation::mov, sums, {source});
+   const auto step = [&](unsigned width, const value &from, const value &to) {
+      emit({uint8_t(width), 0, true}, form.op, to, {from, to}).test = form.test;
+   };
+   const auto every = [&](uint8_t stride, unsigned first) {
+      return sums.from_channel(first).with({stride, 1, 0});
+   };
+   step(built.simd_width / 2, every(2, 0), every(2, 1));
+   for (unsigned last = 2; last < 4 && form.cluster >= 4; last++)
+      step(built.simd_width / 4, every(4, 1), every(4, last));
+   for (unsigned half = 4; half < form.cluster; half *= 2) {
+      for (unsigned first = half; first < built.simd_width; first += 2 * half)
+         step(half, every(0, first - 1), every(1, first));
+   }
+   return sums;
+}
+
+value kernel_builder::reduce(const scan_form &form, const value &source)
+{
+   const value totals = scan_all_channels(form, source).from_channel(form.cluster - 1);
+   if (form.cluster == built.simd_width)
+      return compute(operation::mov, data_type::ud, {totals.with({}).as(data_type::ud)});
+   return compute(operation::mov, data_type::ud,
+                  {totals.with({form.cluster, form.cluster, 0}).as(data_type::ud)});
+}
+
+value kernel_builder::scan(const scan_form &form, const value &source, bool is_exclusive)
+{
+   value sums = scan_all_channels(form, source).as(data_type::ud);
+   if (!is_exclusive)
+      return compute(operation::mov, data_type::ud, {sums});
+   sums.byte -= 4;
+   move(one_channel, sums, form.identity);
+   const value result = new_value(false);
+   for (uint8_t first = 0; first < built.simd_width; first += 8)
+      emit({8, first}, operation::mov, result.from_channel(first), {sums.from_channel(first)});
+   return result;
+}
+
 value kernel_builder::uniform(const value &source)
 {
    if (source.is_uniform())

@@ -18,6 +18,8 @@ enum class primitive : uint8_t {
    ballot,
    /// (word, channel)
    shuffle,
+   /// (word or float, identity, scan_step, scan_kind, cluster size)
+   scan,
    /// (word): that of the first active channel.
    first,
    /// (float, derivative_kind)
@@ -40,10 +42,10 @@ enum class primitive : uint8_t {
 };
 
 constexpr const char *primitive_names[] = {
-   "xe.payload",       "xe.weight",    "xe.pixel",      "xe.channel_index", "xe.ballot",
-   "xe.shuffle",       "xe.first",     "xe.derivative", "xe.fract",         "xe.math",
-   "xe.multiply_high", "xe.to_half",   "xe.from_half",  "xe.clock",         "xe.barrier",
-   "xe.message",       "xe.reply_word"};
+   "xe.payload", "xe.weight",        "xe.pixel",     "xe.channel_index", "xe.ballot",
+   "xe.shuffle", "xe.scan",          "xe.first",     "xe.derivative",    "xe.fract",
+   "xe.math",    "xe.multiply_high", "xe.to_half",   "xe.from_half",     "xe.clock",
+   "xe.barrier", "xe.message",       "xe.reply_word"};
 static_assert(std::size(primitive_names) == size_t(primitive::reply_word) + 1);
 
 enum message_argument : unsigned {
@@ -57,6 +59,20 @@ enum message_argument : unsigned {
 };
 
 enum class derivative_kind : uint8_t { coarse_x, coarse_y, fine_x, fine_y };
+
+enum class scan_step : uint8_t {
+   add,
+   multiply,
+   min,
+   max,
+   signed_min,
+   signed_max,
+   bit_and,
+   bit_or,
+   bit_xor
+};
+/// In the order of the opcodes.
+enum class scan_kind : uint8_t { reduce, inclusive, exclusive };
 
 enum class purity : uint8_t {
    pure,

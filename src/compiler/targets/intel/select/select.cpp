@@ -198,7 +198,8 @@ private:
          return;
       for (size_t index = 0; const llvm::PHINode &phi : next.phis()) {
          if (index == merges.size())
-            merges.push_back({(values[&phi] = out.new_value(false)).id, {}});
+            merges.push_back(
+               {out.reference_to(values[&phi] = out.new_value(false), built.simd_width), {}});
          const value given = get_or_undefined(phi.getIncomingValueForBlock(current));
          const value held = given.is_null() ? given : out.in_channels(given);
          merges[index++].incoming.push_back({from, out.reference_to(held, built.simd_width)});
@@ -444,6 +445,24 @@ private:
       return out.send(messages[number_at(call, form_argument)], std::move(operands));
    }
 
+   value select_scan(const llvm::CallInst &call)
+   {
+      using enum operation;
+      constexpr operation by_step[] = {add, mul, sel, sel, sel, sel, and_, or_, xor_};
+      const auto step = scan_step(number_at(call, 2));
+      const bool has_sign = step == scan_step::signed_min || step == scan_step::signed_max;
+      const value source = has_sign ? get(call.getOperand(0), d) : get(call.getOperand(0));
+      scan_form form{by_step[size_t(step)], condition::none, get(call.getOperand(1)),
+                     uint8_t(number_at(call, 4))};
+      if (form.op == sel)
+         form.test = step == scan_step::min || step == scan_step::signed_min
+                        ? condition::less
+                        : condition::greater_equal;
+      const auto kind = scan_kind(number_at(call, 3));
+      return kind == scan_kind::reduce ? out.reduce(form, source)
+                                       : out.scan(form, source, kind == scan_kind::exclusive);
+   }
+
    value select_primitive(primitive which, const llvm::CallInst &call)
    {
       const auto operand = [&](unsigned index) { return get(call.getOperand(index)); };
@@ -457,6 +476,7 @@ private:
       case primitive::channel_index: return out.channel_index();
       case primitive::ballot: return out.ballot(test_of(call.getOperand(0)));
       case primitive::shuffle: return out.shuffle(operand(0), operand(1));
+      case primitive::scan: return select_scan(call);
       case primitive::first: return out.uniform(operand(0));
       case primitive::derivative: {
          const auto kind = derivative_kind(number(1));

@@ -24,8 +24,7 @@ public:
    fragment_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
       : stage_target(build, log, setup, hardware_stage::fragment),
         // Derivatives after a discard are undefined, but many shaders count on them.
-        keeps_discarded((survey.has(opcode::sample) || survey.has(opcode::query_lod) ||
-                         survey.has_any(opcode::derivative_x, opcode::interpolate_at_offset)) &&
+        keeps_discarded(survey.derives_after_discard &&
                         !survey.has_any(opcode::subgroup_elect, opcode::quad_swap) &&
                         !survey.computes_places)
    {

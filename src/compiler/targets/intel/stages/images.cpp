@@ -123,8 +123,6 @@ private:
          message.header = {build.word(header_bits),
                            sampler.states ? sampler.states : target.own_sampler_states()};
       }
-      if (message.payload.size() + (message.header[0] != nullptr) > longest_sampler_message)
-         target.refuse("a lookup with gradients, a least level and more");
       if (call.op == opcode::gather)
          message.form.spare = spare_results::returned;
       if (call.op == opcode::sample || call.op == opcode::query_lod)
@@ -197,14 +195,43 @@ private:
       return build.call("llvm.fma", {level, build.real(build.f32, 0.5), build.real(build.f32, -1)});
    }
 
+   llvm_value level_of_gradients()
+   {
+      const word_list sizes = query_sizes(target, surface);
+      llvm_value steepest = nullptr;
+      for (const role which : {role::gradient_x, role::gradient_y}) {
+         llvm_value squared = build.real(build.f32, 0);
+         for (unsigned axis = 0; llvm_value change : call[which]) {
+            llvm_value texels = build.multiply(change, build.convert(sizes[axis++], build.f32));
+            squared = build.add(squared, build.multiply(texels, texels));
+         }
+         steepest = steepest ? build.max(steepest, squared) : squared;
+      }
+      return build.multiply(build.call("llvm.log2", {steepest}), build.real(build.f32, 0.5));
+   }
+
+   /// For the lookups that no message takes as they are. Null for level 0.
+   llvm_value explicit_level(const components &coordinate, bool is_implicit)
+   {
+      if (call.has(role::gradient_x))
+         return is_cube() ? level_on_cube(coordinate) : level_of_gradients();
+      if (is_implicit)
+         return build.add(build.bitcast(query_lod()[1], build.f32), scalar(role::bias));
+      return is_zero(role::lod) ? nullptr : scalar(role::lod);
+   }
+
    /// Appends the operands that follow the reference value.
-   sampler_message describe_sample(word_list &operands)
+   sampler_message describe_sample(word_list &operands, bool has_header)
    {
       using enum sampler_message;
       const bool compares = call.has(role::compare);
       const components coordinate = coordinates();
       const size_t start = operands.size();
-      if (call.has(role::gradient_x) && !is_cube()) {
+      const bool is_clamped = call.has(role::min_lod);
+      const bool is_implicit =
+         call.op == opcode::sample && target.metadata.stage == hardware_stage::fragment;
+      const bool has_bias = !is_zero(role::bias);
+      if (call.has(role::gradient_x) && !is_cube() && !(is_clamped && (compares || has_header))) {
          for (unsigned axis = 0; axis < coordinate.size(); axis++) {
             operands.push_back(coordinate[axis]);
             if (axis < call[role::gradient_x].size())
@@ -214,8 +241,7 @@ private:
          append_least_level(operands, start + 10);
          return compares ? sample_gradients_compare : sample_gradients;
       }
-      if (call.op == opcode::sample && target.metadata.stage == hardware_stage::fragment) {
-         const bool has_bias = !is_zero(role::bias);
+      if (is_implicit && !(is_clamped && compares && has_bias)) {
          if (has_bias)
             operands.push_back(scalar(role::bias));
          operands.insert(operands.end(), coordinate.begin(), coordinate.end());
@@ -224,10 +250,8 @@ private:
             return compares ? sample_bias_compare : sample_bias;
          return compares ? sample_compare : sampler_message::sample;
       }
-      llvm_value level = call.has(role::gradient_x) ? level_on_cube(coordinate)
-                         : is_zero(role::lod)       ? nullptr
-                                                    : scalar(role::lod);
-      if (call.has(role::min_lod))
+      llvm_value level = explicit_level(coordinate, is_implicit);
+      if (is_clamped)
          level = level ? build.max(level, scalar(role::min_lod)) : scalar(role::min_lod);
       if (level)
          operands.push_back(level);
@@ -241,8 +265,6 @@ private:
    {
       if (!call.has(role::min_lod))
          return;
-      if (call.has(role::compare) && !is_zero(role::bias))
-         target.refuse("a comparing lookup with a bias and a least level");
       operands.resize(position, zero);
       operands.push_back(scalar(role::min_lod));
    }
@@ -255,9 +277,9 @@ private:
       if (!offset)
          target.refuse("a texture offset that is not a constant from -8 to 7");
       word_list operands(call[role::compare].begin(), call[role::compare].end());
-      const sampler_message type = describe_sample(operands);
-      return send_to_sampler(type, std::move(operands), target.sampler_of(call.sampler), *offset,
-                             false);
+      const bound_sampler sampler = target.sampler_of(call.sampler);
+      const sampler_message type = describe_sample(operands, *offset || sampler.states);
+      return send_to_sampler(type, std::move(operands), sampler, *offset, false);
    }
 
    word_list gather_at(const components &offset, uint32_t channel)

@@ -3,6 +3,23 @@
 namespace tepui::intel {
 namespace {
 
+/// Nothing unless one instruction takes the step.
+std::optional<scan_step> step_of(opcode op, base_type base)
+{
+   if (bit_size(base) != 32)
+      return std::nullopt;
+   switch (op) {
+   case opcode::add: return scan_step::add;
+   case opcode::multiply: return is_float(base) ? std::optional(scan_step::multiply) : std::nullopt;
+   case opcode::min: return is_signed(base) ? scan_step::signed_min : scan_step::min;
+   case opcode::max: return is_signed(base) ? scan_step::signed_max : scan_step::max;
+   case opcode::bit_and: return scan_step::bit_and;
+   case opcode::bit_or: return scan_step::bit_or;
+   case opcode::bit_xor: return scan_step::bit_xor;
+   default: return std::nullopt;
+   }
+}
+
 class channel_emitter {
 public:
    explicit channel_emitter(stage_target &target) : target(target), build(target.build) {}
@@ -63,14 +80,22 @@ public:
       }
    }
 
-   /// A scan by pointer jumping (Wyllie), along the list of active channels. It never touches an
-   /// inactive one, so it needs no unmasked arithmetic, and serves every type.
+   /// What takes more than an instruction for each step is scanned by pointer jumping (Wyllie),
+   /// along the list of active channels. That needs no unmasked arithmetic.
    llvm_value combine(const ir_expression &operation, llvm_value value)
    {
       const auto [step, given_size] = operation.payload.reduction;
       const base_type base = operation.type->base;
       const bool is_clustered = given_size && given_size < target.simd_width;
       const uint32_t size = is_clustered ? given_size : target.simd_width;
+      llvm_value identity = build.constant(build.type_of(base), reduction_identity(step, base));
+      if (const std::optional<scan_step> simple = step_of(step, base); simple && size > 1) {
+         const auto kind = uint32_t(operation.op) - uint32_t(opcode::subgroup_reduce);
+         return target.call(
+            primitive::scan, build.type_of(base),
+            {value, identity, build.word(uint32_t(*simple)), build.word(kind), build.word(size)},
+            purity::convergent);
+      }
       llvm_value members = active();
       if (is_clustered) {
          llvm_value first = build.bit_and(target.channel_index(), build.word(-size));
@@ -91,8 +116,7 @@ public:
          return read(value, highest(members));
       if (operation.op == opcode::subgroup_inclusive_scan)
          return value;
-      return build.select(exists(previous), read(value, previous),
-                          build.constant(build.type_of(base), reduction_identity(step, base)));
+      return build.select(exists(previous), read(value, previous), identity);
    }
 
    llvm_value exchange(const ir_expression &operation, llvm_value value, llvm_value index)

@@ -85,6 +85,10 @@ shader_survey::shader_survey(const ir_shader &shader, const pipeline_state &stat
    source_location location = shader.location;
    const auto note = [&](const ir_expression *node) {
       operations.set(size_t(node->op));
+      derives_after_discard |=
+         has(opcode::discard) &&
+         (node->op == opcode::sample || node->op == opcode::query_lod ||
+          node->op == opcode::derivative_x || node->op == opcode::derivative_y);
       if (node->type->base == base_type::float64)
          log.fatal(location, "double precision is not supported on {}", target_name);
       if (node->op == opcode::index && !node->operand(1)->is_constant())

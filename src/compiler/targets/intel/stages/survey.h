@@ -25,6 +25,8 @@ struct shader_survey {
    uint32_t invocations = 1;
    /// It has device addresses, or indexes descriptors dynamically.
    bool computes_places = false;
+   /// Something that compares the pixels of a quad comes after a discard.
+   bool derives_after_discard = false;
    /// It needs a message that has no SIMD16 form, and cannot be sent in halves.
    bool needs_simd8 = false;
    std::vector<pushed_range> pushed;
