@@ -33,8 +33,8 @@ anv_left_out = [
   'texels.null_descriptors_are_zeros',
   'transfers.every_format_is_cleared',
 ]
-# These take too long on a simulator, or test only the host's side.
-not_for_simulator = ['transfers.large_ones_are_whole', '*swapchains.*', 'claims.*']
+too_long = ['transfers.large_ones_are_whole']
+anv_tests = [vulkan_tests, '--gtest_filter=-' + ':'.join(anv_left_out + too_long)]
 
 tepui_driver = [[], {}]
 # ANV copies and clears with compute shaders only on a queue that cannot draw.
@@ -45,11 +45,11 @@ first_seeds = [random_shaders, '--count=30']
 later_seeds = first_seeds + ['--first=30']
 # Each has its driver, its environment and its command.
 intel_runs = {
-  'anv-vulkan': [anv_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(anv_left_out + not_for_simulator)]],
+  'anv-vulkan': [anv_driver, {}, anv_tests],
   'anv-simd32': [anv_driver, {'INTEL_DEBUG': 'do32'}, [vulkan_tests, '--gtest_filter=*.subgroups_*']],
   'anv-random': [anv_driver, {}, first_seeds + ['--paths=driver']],
   'anv-random-fused': [anv_driver, fused, later_seeds + ['--paths=driver']],
-  'tepui-vulkan': [tepui_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(not_for_simulator)]],
+  'tepui-vulkan': [tepui_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(too_long)]],
   'tepui-random': [tepui_driver, {}, first_seeds + ['--paths=driver,tgl']],
   'tepui-random-spilling': [tepui_driver, spilling, later_seeds + ['--paths=driver,tgl']],
 }

@@ -122,6 +122,12 @@ const kernel_case kernel_cases[] = {
    {"output_of_a_compute_thread",
     {"send.urb (8|M0) null r10 null 0x0 0x04080007 {$0}"},
     "shared function 6"},
+   {"size_of_a_later_level",
+    {"send.smpl (8|M0) r11 r10 null 0x0 0x0212A000 {$0}"},
+    "only the size of a view's first level"},
+   {"handle_with_no_heap",
+    {"send.dc1 (8|M0) r11 r10 null 0x0 0x02106EFC {$0}"},
+    "the bindless surface state base address has not been set"},
    {"load_past_a_surface",
     {"add (8|M0) r10.0<1>:ud r10.0<8;8,1>:ud 0x10000:ud\nsync.nop null {@1}\n" LOAD},
     nullptr},
@@ -261,6 +267,26 @@ TEST(command_rules, refuse_a_register_that_was_never_written)
    raw_tiger_lake device;
    device.add(command::store_register, {0, streamer_register::general, device.results_address, 0});
    EXPECT_TRUE(says(device.submit(), "register 0x2600 is not simulated, or has not been written"));
+}
+
+TEST(command_rules, refuse_a_walker_with_no_descriptor)
+{
+   raw_tiger_lake device;
+   device.add(command::walker, std::vector<uint32_t>(walker::words));
+   EXPECT_TRUE(says(device.submit(), "no interface descriptor"));
+}
+
+TEST(command_rules, need_room_for_the_prefetcher_after_a_kernel)
+{
+   // With the five that every kernel has, 248 instructions end 128 bytes before their page does.
+   for (const unsigned count : {243, 244}) {
+      std::string padding;
+      for (unsigned i = 0; i < count; i++)
+         padding += "nop\n";
+      raw_tiger_lake device;
+      device.dispatch({padding});
+      EXPECT_EQ(bool(says(device.submit(), "reaches an unmapped address")), count == 244);
+   }
 }
 
 TEST(command_rules, map_only_the_buffers_that_are_listed)
