@@ -182,9 +182,7 @@ private:
             move_home(merge.result);
          for (instruction &in : one.instructions)
             for_each_reference(in, move_home);
-         std::erase_if(one.instructions, [](const instruction &in) {
-            return in.kind == instruction_kind::copy && in.result == in.sources[0];
-         });
+         std::erase_if(one.instructions, [](const instruction &in) { return in.is_idle_copy(); });
       }
    }
 

@@ -19,6 +19,9 @@ void schedule(program &code);
 /// Replaces phis by copies, most of which it then avoids.
 void leave_ssa(program &code);
 
+/// Merges the registers at the ends of the remaining copies, where no lane needs both.
+void coalesce_webs(program &code);
+
 /// Gives each register a location. Returns false if they do not fit, even with spilling if that is
 /// allowed.
 bool allocate_registers(program &code, bool may_spill);

@@ -46,6 +46,9 @@ struct virtual_register {
    /// The spilled register that this carries to or from memory.
    register_id stands_for = no_register;
 
+   /// All lanes share one value, which is written whichever of them are active.
+   bool is_shared = false;
+
    bool is_fixed() const { return place >= placement::argument; }
 };
 
@@ -64,7 +67,7 @@ struct reference {
 
 enum class instruction_kind : uint8_t {
    target,
-   /// Of the active lanes.
+   /// Of the active lanes, or of a shared register.
    copy,
    /// Gives its result any value, and takes no code.
    undefined,
@@ -89,6 +92,8 @@ struct instruction {
    source_location location;
    reference result;
    std::array<reference, 4> sources;
+
+   bool is_idle_copy() const { return kind == instruction_kind::copy && result == sources[0]; }
 };
 
 struct phi {

@@ -57,6 +57,7 @@ bool allocate(mir::program &code, uint32_t registers, bool may_spill)
    mir::coalesce_copies(code);
    mir::schedule(code);
    mir::leave_ssa(code);
+   mir::coalesce_webs(code);
    if (!mir::allocate_registers(code, may_spill))
       return false;
 #ifndef NDEBUG
@@ -181,6 +182,7 @@ std::optional<generated_code> generate_in(const shader_setup &setup, const code_
    legalize_types(build);
    pipeline.clean_up(build);
    shape_blocks(build);
+   hoist_constant_reads(build);
 
    const uint32_t limit =
       request.register_limit ? target->payload_registers + request.register_limit : 0;

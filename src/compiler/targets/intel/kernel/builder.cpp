@@ -1,11 +1,15 @@
 #include "compiler/targets/intel/kernel/builder.h"
 
+#include <cassert>
+
 namespace tepui::intel {
 namespace {
 
 constexpr uint32_t sign_bit = 0x80000000;
 constexpr uint16_t arithmetic_latency = 10;
 constexpr uint16_t math_latency = 22;
+/// A loop has the first block load its constants, while that has fewer than this.
+constexpr size_t most_hoisted_constants = 24;
 
 bool commutes(operation op)
 {
@@ -95,8 +99,12 @@ kernel_builder::kernel_builder(kernel &built) : built(built)
    built.code.spill_context = reference_to(argument(0), 8);
 }
 
-void kernel_builder::enter(uint32_t block)
+void kernel_builder::enter(uint32_t block, bool has_loop)
 {
+   is_in_loop = has_loop;
+   first_active = {};
+   if (!recipes.empty())
+      recipes = {};
    current = block;
    headers.clear();
    if (!constants[1].empty())
@@ -113,7 +121,8 @@ value kernel_builder::new_value(bool is_uniform, data_type type)
 {
    if (!is_uniform)
       return new_registers(built.simd_width / 8).as(type);
-   return {{.file = register_file::general, .type = type}, built.code.add_register({1}).id};
+   return {{.file = register_file::general, .type = type},
+           built.code.add_register({.is_shared = true}).id};
 }
 
 value kernel_builder::argument(unsigned first, unsigned count)
@@ -185,7 +194,14 @@ void kernel_builder::move(channels where, const value &result, const value &sour
    if (where.width == built.simd_width && !where.ignores_mask && !source.is_uniform() &&
        !source.has_modifiers() && result.elements == source.elements)
       return add(mir::instruction_kind::copy, target, reference_to(source, where.width));
-   emit(where, operation::mov, result.as(type), {source.as(type)});
+   // Computing it again in every channel takes no more than spreading it.
+   const auto known = source.is_general() && source.is_uniform() && !source.has_modifiers()
+                         ? recipes.find(source.id)
+                         : recipes.end();
+   if (known != recipes.end() && result.elements.vertical <= 1)
+      emit(where, known->second.op, result.as(known->second.type), known->second.sources);
+   else
+      emit(where, operation::mov, result.as(type), {source.as(type)});
    last().is_lanewise = true;
 }
 
@@ -199,7 +215,12 @@ value kernel_builder::in_register(const value &source)
    }
    const value held = new_value(true, source.type);
    move(one_channel, held, source);
-   return constants[current > 0][source.bits] = held;
+   if (!is_in_loop || constants[0].size() >= most_hoisted_constants)
+      return constants[current > 0][source.bits] = held;
+   std::vector<mir::instruction> &first_block = built.code.blocks[0].instructions;
+   first_block.insert(first_block.begin(), last());
+   built.code.blocks[current].instructions.pop_back();
+   return constants[0][source.bits] = held;
 }
 
 value kernel_builder::without_modifiers(const value &source)
@@ -216,6 +237,16 @@ value kernel_builder::in_channels(const value &source)
    return spread;
 }
 
+value kernel_builder::in_own_unit(const value &source)
+{
+   assert(source.is_uniform());
+   if (source.is_general() && !source.has_modifiers() && built.code.registers[source.id].is_shared)
+      return source;
+   const value held = new_value(true, source.type);
+   move(one_channel, held, source);
+   return held;
+}
+
 value kernel_builder::compute(operation op, data_type type, std::array<value, 3> sources)
 {
    const unsigned count = info(op).sources;
@@ -230,6 +261,8 @@ value kernel_builder::compute(operation op, data_type type, std::array<value, 3>
    }
    const value result = new_value(is_uniform, type);
    emit(is_uniform ? one_channel : all_channels(), op, result, sources);
+   if (is_uniform && !is_float(type) && (op == operation::add || op == operation::shl))
+      recipes[result.id] = {op, type, sources};
    last().is_lanewise = true;
    return result;
 }

@@ -72,7 +72,7 @@ class kernel_builder {
 public:
    explicit kernel_builder(kernel &built);
 
-   void enter(uint32_t block);
+   void enter(uint32_t block, bool has_loop);
    channels all_channels() const { return {built.simd_width}; }
 
    // builder.cpp
@@ -88,6 +88,8 @@ public:
    value without_modifiers(const value &source);
    /// With a word for each channel, and no modifiers.
    value in_channels(const value &source);
+   /// A uniform value in a register of its own, as a copy needs it.
+   value in_own_unit(const value &source);
    value compute(operation op, data_type type, std::array<value, 3> sources);
    value compare(flag_test test);
    value select(const flag_test &test, value if_true, value if_false);
@@ -131,6 +133,9 @@ private:
    void set_flag(flag_test test, channels where, const value &result = {});
    void use_flag(instruction &user, const flag_test &test);
 
+   /// In bytes, from a value's first channel.
+   value channel_offset(const value &channel);
+   value read_at(const value &source, const value &offset);
    value scan_all_channels(const scan_form &form, const value &source);
 
    value build_header(const message_form &form, const message_operands &operands);
@@ -149,6 +154,16 @@ private:
    std::array<mir::register_id, general_registers> arguments;
    /// By their bits: those of the first block, which serve all, and those of this one.
    std::array<hash_map<uint32_t, value>, 2> constants;
+   bool is_in_loop = false;
+   /// The offset of this block's first active channel, once it is known.
+   value first_active;
+   struct recipe {
+      operation op;
+      data_type type;
+      std::array<value, 3> sources;
+   };
+   /// By register: how this block's uniform sums and the like were computed.
+   hash_map<mir::register_id, recipe> recipes;
    struct known_header {
       header_source source;
       std::array<uint8_t, 2> places;

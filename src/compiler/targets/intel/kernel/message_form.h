@@ -34,11 +34,25 @@ struct message_form {
 
    uint8_t results = 0;
    spare_results spare = spare_results::returned;
+   /// It reads four words that nothing writes. At a uniform offset, a block read can stand for it.
+   bool may_be_block = false;
    /// It waits for earlier threads on the same pixels.
    bool is_in_pixel_order = false;
    bool ends_thread = false;
 
    bool operator==(const message_form &) const = default;
 };
+
+/// Reads whole registers of a buffer, at the offset in its first header operand.
+constexpr message_form block_read_form(data_cache0_message type, uint8_t bytes)
+{
+   const unsigned size_code = bytes < register_bytes ? 0 : 1 + bytes / register_bytes;
+   return {.unit = shared_function::constant_cache,
+           .descriptor = data_port::type(type) | data_port::block_size(size_code),
+           .is_uniform = true,
+           .header = header_source::zeros,
+           .header_words = {2},
+           .results = uint8_t((bytes + register_bytes - 1) / register_bytes)};
+}
 
 } // namespace tepui::intel

@@ -196,6 +196,11 @@ value kernel_builder::separate_weights(const value &reply)
 
 value kernel_builder::send(message_form form, message_operands operands)
 {
+   if (form.may_be_block && operands.payload[0].is_uniform() &&
+       operands.descriptor.is_immediate() && operands.handle.is_immediate()) {
+      form = block_read_form(data_cache0_message::unaligned_block_read, 16);
+      operands.header[0] = std::exchange(operands.payload, {})[0];
+   }
    drop_spare_results(form, operands);
    operands.descriptor = uniform(operands.descriptor);
    operands.handle = uniform(operands.handle);

@@ -34,7 +34,9 @@ public:
          // With no channel left, a thread goes on to the nearest place where some may wait.
          next_join = int32_t(waited_at.empty() ? index : *waited_at.begin());
          position = live.block_starts[index];
-         if (has_join)
+         // An empty block starts where the next does, so one join serves both.
+         if (has_join &&
+             !(code.blocks[index].instructions.empty() && waited_at.contains(index + 1)))
             add({.op = operation::join, .width = given.simd_width, .jip = next_join});
          for (const mir::instruction &in : code.blocks[index].instructions) {
             location = in.location;
@@ -114,6 +116,11 @@ private:
       case mir::instruction_kind::target: return place_own(in);
       case mir::instruction_kind::undefined: return;
       case mir::instruction_kind::copy:
+         if (in.result.size < units_per_register)
+            return add({.op = operation::mov,
+                        .ignores_mask = true,
+                        .destination = at(in.result),
+                        .sources = {at(in.sources[0], {})}});
          return add({.op = operation::mov,
                      .width = given.simd_width,
                      .destination = at(in.result),

@@ -2,8 +2,10 @@
 #include "compiler/targets/intel/kernel/kernel.h"
 
 #include <algorithm>
+#include <bit>
 #include <bitset>
 #include <map>
+#include <numeric>
 
 namespace tepui::intel {
 namespace {
@@ -34,7 +36,10 @@ struct in_flight {
          reads[token] |= other.reads[token];
          writes[token] |= other.writes[token];
       }
+      sources_awaited = (sources_awaited | ~busy) & (other.sources_awaited | ~other.busy);
+      results_awaited = (results_awaited | ~busy) & (other.results_awaited | ~other.busy);
       busy |= other.busy;
+      set_when_idle |= other.set_when_idle;
    }
 
    /// Times count ordered instructions.
@@ -45,6 +50,11 @@ struct in_flight {
    std::array<register_set, scoreboard_tokens> reads;
    std::array<register_set, scoreboard_tokens> writes;
    uint32_t busy = 0;
+   /// Busy tokens that a masked instruction has waited for.
+   uint32_t sources_awaited = 0;
+   uint32_t results_awaited = 0;
+   /// Those that may have been set while no channel was on.
+   uint32_t set_when_idle = 0;
 };
 
 register_set set_of(register_span span)
@@ -52,15 +62,34 @@ register_set set_of(register_span span)
    return span.count ? register_set((1ULL << span.count) - 1) << span.first : register_set();
 }
 
-/// One pass in order of address does, since nothing is left in flight across a backward jump.
+/// For each block, how many jumps pass over it or back across it.
+std::vector<int32_t> count_passing_jumps(const std::vector<placed_block> &blocks)
+{
+   std::vector<int32_t> counts(blocks.size() + 1);
+   for (int32_t index = 0; index < std::ssize(blocks); index++) {
+      for (const instruction &in : blocks[index]) {
+         if (in.op != operation::goto_)
+            continue;
+         counts[std::min(index + 1, in.uip)]++;
+         counts[std::max(index + 1, in.uip)]--;
+      }
+   }
+   std::partial_sum(counts.begin(), counts.end(), counts.begin());
+   return counts;
+}
+
+/// One pass in order of address does, since a loop leaves nothing of its own in flight as it goes
+/// back.
 class scoreboard {
 public:
    void run(std::vector<placed_block> &blocks)
    {
+      const std::vector<int32_t> passing_jumps = count_passing_jumps(blocks);
       for (int32_t index = 0; index < std::ssize(blocks); index++) {
          if (const auto jumped = at_joins.extract(index))
             state.merge(jumped.mapped());
-         may_be_idle = index > 0 && index + 1 < std::ssize(blocks);
+         block = index;
+         may_be_idle = passing_jumps[index] > 0;
          masked_here = 0;
          out.reserve(blocks[index].size() * 5 / 4);
          for (const placed_instruction &in : blocks[index]) {
@@ -78,8 +107,10 @@ public:
 private:
    void add(placed_instruction in)
    {
-      if (in.op == operation::join)
-         sources_awaited = results_awaited = 0;
+      if (in.op == operation::join) {
+         state.sources_awaited &= ~state.set_when_idle;
+         state.results_awaited &= ~state.set_when_idle;
+      }
       register_span sources[3];
       register_set reads;
       for (unsigned i = 0; i < in.source_count(); i++) {
@@ -98,7 +129,7 @@ private:
          take_token(in, reads, writes);
       out.push_back(in);
       if (in.is_awaited())
-         synchronize(in, resolve(in.wait.token, token_use::wait_destination));
+         synchronize(in, 1U << in.wait.token, token_use::wait_destination);
       if (in.is_unordered() || in.op == operation::sync)
          return;
 
@@ -131,21 +162,53 @@ private:
       return distance > pipeline_depth ? 0 : uint8_t(std::min<int32_t>(distance, longest_distance));
    }
 
-   dependency resolve(unsigned token, token_use use)
+   void resolve(unsigned token, token_use use)
    {
       state.reads[token].reset();
       if (use == token_use::wait_destination)
          state.writes[token].reset();
       if (state.writes[token].none())
          state.busy &= ~(1U << token);
-      return {0, use, uint8_t(token)};
    }
 
-   void synchronize(const placed_instruction &near, dependency wait)
+   void synchronize(const placed_instruction &near, uint32_t tokens, token_use use)
    {
-      out.push_back({{.op = operation::sync, .ignores_mask = true, .wait = wait},
-                     near.location,
-                     near.live_registers});
+      if (!tokens)
+         return;
+      instruction wait{.op = operation::sync, .ignores_mask = true};
+      if (std::has_single_bit(tokens)) {
+         wait.wait = {0, use, uint8_t(std::countr_zero(tokens))};
+      } else {
+         wait.function = uint8_t(use == token_use::wait_source ? sync_function::all_reads
+                                                               : sync_function::all_writes);
+         wait.sources[0] = {.file = register_file::immediate, .bits = tokens};
+      }
+      out.push_back({wait, near.location, near.live_registers});
+      for (; tokens; tokens &= tokens - 1)
+         resolve(std::countr_zero(tokens), use);
+   }
+
+   /// The tokens that an instruction needs finished, and those that it needs only to have read
+   /// their sources.
+   std::pair<uint32_t, uint32_t> find_tokens(const instruction &in, const register_set &reads,
+                                             const register_set &writes) const
+   {
+      const bool must_be_sure = in.has_branch_control || (in.ignores_mask && may_be_idle);
+      uint32_t results = 0;
+      uint32_t sources = 0;
+      for (unsigned token = 0; state.busy >> token; token++) {
+         const uint32_t bit = 1U << token;
+         if (!(state.busy & bit) || (!must_be_sure && state.results_awaited & bit))
+            continue;
+         const bool drains = in.has_branch_control && set_in[token] >= in.uip;
+         const register_set &pending = state.writes[token];
+         if (drains || in.ends_thread ? pending.any() : (pending & (reads | writes)).any())
+            results |= bit;
+         else if ((drains || (state.reads[token] & writes).any()) &&
+                  (must_be_sure || !(state.sources_awaited & bit)))
+            sources |= bit;
+      }
+      return {results, sources};
    }
 
    /// Wa_1407528679: fused threads can run a block with no channel on. There a masked instruction
@@ -154,32 +217,26 @@ private:
    void wait_for_tokens(placed_instruction &in, const register_set &reads,
                         const register_set &writes)
    {
-      const bool drains = in.has_branch_control;
-      const bool must_be_sure = drains || in.ignores_mask;
-      for (unsigned token = 0; state.busy >> token; token++) {
+      auto [results, sources] = find_tokens(in, reads, writes);
+      const uint32_t sure = !may_be_idle || in.ignores_mask ? ~0U : masked_here;
+      const uint32_t possible = in.is_unordered() ? 0
+                                                  : (results | (in.wait.distance ? 0 : sources)) &
+                                                       (in.has_branch_control ? sure : ~0U);
+      if (possible) {
+         // A wait that is not sure may have to be repeated, so it is the last choice.
+         const unsigned token = std::countr_zero(possible & sure ? possible & sure : possible);
          const uint32_t bit = 1U << token;
-         if (!(state.busy & bit) || (!must_be_sure && results_awaited & bit))
-            continue;
-         const register_set &pending = state.writes[token];
-         const bool needs_result =
-            drains || in.ends_thread ? pending.any() : (pending & (reads | writes)).any();
-         const bool needs_sources = (drains || (state.reads[token] & writes).any()) &&
-                                    (must_be_sure || !(sources_awaited & bit));
-         if (!needs_result && !needs_sources)
-            continue;
-         const token_use use = needs_result ? token_use::wait_destination : token_use::wait_source;
-         const bool is_sure = !may_be_idle || in.ignores_mask || masked_here & bit;
-         if (in.is_unordered() || in.wait.use != token_use::none || (drains && !is_sure) ||
-             (in.wait.distance && !needs_result)) {
-            synchronize(in, resolve(token, use));
-            continue;
-         }
-         in.wait = {in.wait.distance, use, uint8_t(token)};
-         sources_awaited |= bit;
-         results_awaited |= needs_result ? bit : 0;
-         if (is_sure)
-            resolve(token, use);
+         in.wait.use = results & bit ? token_use::wait_destination : token_use::wait_source;
+         in.wait.token = uint8_t(token);
+         state.sources_awaited |= bit;
+         state.results_awaited |= results & bit;
+         if (sure & bit)
+            resolve(token, in.wait.use);
+         results &= ~bit;
+         sources &= ~bit;
       }
+      synchronize(in, results, token_use::wait_destination);
+      synchronize(in, sources, token_use::wait_source);
    }
 
    void take_token(placed_instruction &in, const register_set &reads, const register_set &writes)
@@ -193,12 +250,17 @@ private:
       next_token = (next_token + 1) % scoreboard_tokens;
       if (!may_be_idle || in.ignores_mask || masked_here & bit)
          resolve(token, token_use::wait_destination);
+      if (!(state.busy & bit))
+         state.set_when_idle &= ~bit;
       masked_here = in.ignores_mask || state.busy & bit ? masked_here & ~bit : masked_here | bit;
       state.reads[token] |= reads;
       state.writes[token] |= writes;
       state.busy |= bit;
-      sources_awaited &= ~bit;
-      results_awaited &= ~bit;
+      state.sources_awaited &= ~bit;
+      state.results_awaited &= ~bit;
+      state.set_when_idle =
+         in.ignores_mask && may_be_idle ? state.set_when_idle | bit : state.set_when_idle;
+      set_in[token] = block;
       in.wait = {in.wait.distance, token_use::set, uint8_t(token)};
    }
 
@@ -209,9 +271,9 @@ private:
    bool may_be_idle = false;
    /// Tokens that only masked instructions of this block hold.
    uint32_t masked_here = 0;
-   /// Busy tokens that a masked instruction has waited for, since channels last joined.
-   uint32_t sources_awaited = 0;
-   uint32_t results_awaited = 0;
+   /// By token: the last block that has set it.
+   std::array<int32_t, scoreboard_tokens> set_in{};
+   int32_t block = 0;
 };
 
 } // namespace

@@ -195,26 +195,33 @@ value kernel_builder::ballot(const flag_test &test)
    return compute(operation::xor_, data_type::ud, {result, value::immediate(0xffff)});
 }
 
-value kernel_builder::shuffle(const value &source, const value &channel)
+value kernel_builder::channel_offset(const value &channel)
 {
-   if (source.is_uniform())
-      return source;
-   const unsigned last_channel = built.simd_width - 1U;
-   if (channel.is_immediate()) {
-      return compute(operation::mov, data_type::ud,
-                     {source.from_channel(channel.bits & last_channel).with({})});
-   }
    const value bounded =
-      compute(operation::and_, data_type::ud, {channel, value::immediate(last_channel)});
-   const value offset = compute(operation::shl, data_type::ud, {bounded, value::immediate(2)});
-   const value result = new_value(channel.is_uniform());
+      compute(operation::and_, data_type::ud, {channel, value::immediate(built.simd_width - 1)});
+   return compute(operation::shl, data_type::ud, {bounded, value::immediate(2)});
+}
+
+value kernel_builder::read_at(const value &source, const value &offset)
+{
+   const value result = new_value(offset.is_uniform());
    // The address is added once the source has its place.
-   emit(channel.is_uniform() ? one_channel : all_channels(), operation::mov, result,
+   emit(offset.is_uniform() ? one_channel : all_channels(), operation::mov, result,
         {source, offset.part(data_type::uw)})
       .sources[0]
       .is_indirect = true;
    last().sources[0] = reference_to(source, built.simd_width);
    return result;
+}
+
+value kernel_builder::shuffle(const value &source, const value &channel)
+{
+   if (source.is_uniform())
+      return source;
+   if (!channel.is_immediate())
+      return read_at(source, channel_offset(channel));
+   return compute(operation::mov, data_type::ud,
+                  {source.from_channel(channel.bits % built.simd_width).with({})});
 }
 
 /// Sklansky's scan, with the identity in the inactive channels and in a register before them all.
@@ -266,9 +273,12 @@ value kernel_builder::uniform(const value &source)
 {
    if (source.is_uniform())
       return source;
-   return shuffle(source,
-                  compute(operation::fbl, data_type::ud,
-                          {ballot({.test = condition::equal, .left = source, .right = source})}));
+   if (first_active.is_null()) {
+      const value any = argument(0).with({});
+      const value active = ballot({.test = condition::equal, .left = any, .right = any});
+      first_active = channel_offset(compute(operation::fbl, data_type::ud, {active}));
+   }
+   return read_at(source, first_active);
 }
 
 void kernel_builder::barrier()

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace tepui::intel {
@@ -36,7 +37,8 @@ void shape_blocks(llvm_builder &build)
       auto *branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
       for (unsigned way = 0; branch && branch->isConditional() && way < 2; way++) {
          llvm::BasicBlock *exit = branch->getSuccessor(way);
-         if (!earlier.contains(branch->getSuccessor(1 - way)) || exit == block.getNextNode())
+         if (!earlier.contains(branch->getSuccessor(1 - way)) ||
+             (exit == block.getNextNode() && exit->phis().empty()))
             continue;
          auto *after =
             llvm::BasicBlock::Create(function.getContext(), "", &function, block.getNextNode());
@@ -44,6 +46,39 @@ void shape_blocks(llvm_builder &build)
          exit->replacePhiUsesWith(&block, after);
          branch->setSuccessor(way, after);
       }
+   }
+}
+
+void hoist_constant_reads(llvm_builder &build)
+{
+   // Each keeps two registers for the whole loop.
+   constexpr unsigned most_for_a_loop = 6;
+   const llvm::Function *reply_word =
+      build.module().getFunction(primitive_names[size_t(primitive::reply_word)]);
+   if (!reply_word || build.blocks_made() == 1)
+      return;
+   llvm::SmallPtrSet<const llvm::BasicBlock *, 32> earlier;
+   llvm::BasicBlock *before_loop = nullptr;
+   const llvm::BasicBlock *last_of_loop = nullptr;
+   unsigned hoisted = 0;
+   for (llvm::BasicBlock &block : build.function()) {
+      for (const llvm::BasicBlock *source : llvm::predecessors(&block)) {
+         if (!last_of_loop && !earlier.contains(source)) {
+            last_of_loop = source;
+            before_loop = block.getPrevNode();
+            hoisted = 0;
+         }
+      }
+      earlier.insert(&block);
+      for (llvm::Instruction &in : llvm::make_early_inc_range(block)) {
+         const auto *user =
+            in.use_empty() ? nullptr : llvm::dyn_cast<llvm::CallInst>(in.user_back());
+         if (last_of_loop && user && user->getCalledOperand() == reply_word &&
+             llvm::all_of(in.operand_values(), llvm::IsaPred<llvm::Constant>) &&
+             hoisted++ < most_for_a_loop)
+            in.moveBefore(before_loop->getTerminator());
+      }
+      last_of_loop = &block == last_of_loop ? nullptr : last_of_loop;
    }
 }
 

@@ -1,8 +1,9 @@
 // Instruction selection, in one sweep. An instruction that a later one absorbs, such as the product
 // in a multiply-add, is selected all the same, and removed if nothing else needs it.
 //
-// Every phi has a value for each channel. A uniform one would need unmasked copies, and fused
-// threads run those even in a block that no channel has reached.
+// A phi where branches meet has a value for each channel. A uniform one would need unmasked copies,
+// and fused threads run those even in a block that no channel has reached. A loop's counter can be
+// uniform, since all channels that are still in the loop have made the same number of trips.
 
 #include "compiler/targets/intel/select/select.h"
 
@@ -68,18 +69,19 @@ public:
    void run()
    {
       number_blocks();
-      const mir::loop_nest loops(built.code.blocks);
+      loops.emplace(built.code.blocks);
       for (const llvm::BasicBlock &block : function) {
          current = &block;
-         out.enter(numbers[current]);
-         loop = loops.around(numbers[current]);
+         current_number = numbers[current];
+         loop = loops->around(current_number);
+         out.enter(current_number, loop != nullptr);
          for (const Instruction &in : block) {
             if (const llvm::DebugLoc &place = in.getDebugLoc())
                out.location = {place.getLine()};
             if (in.isTerminator())
                end_block(in);
-            else if (!llvm::isa<llvm::PHINode>(in))
-               define(in, select(in));
+            else
+               define(in, llvm::isa<llvm::PHINode>(in) ? values[&in] : select(in));
          }
       }
       // A loop that never ends still needs a place after it, for its jumps to name.
@@ -107,8 +109,12 @@ private:
    value get(llvm_value source, data_type type)
    {
       auto *constant = llvm::dyn_cast<llvm::Constant>(source);
-      if (!constant)
+      if (!constant) {
+         const auto kept = after_loops.find(source);
+         if (kept != after_loops.end() && current_number > kept->second.last_block)
+            return kept->second.in_channels.as(type);
          return values.find(source)->second.as(type);
+      }
       if (llvm::isa<llvm::ConstantExpr>(constant))
          constant = llvm::ConstantFoldConstant(constant, function.getDataLayout());
       const auto bits = uint32_t(llvm_builder::constant_bits(constant).value_or(0));
@@ -134,9 +140,9 @@ private:
    /// value that changes from trip to trip.
    void define(const Instruction &in, value result)
    {
-      if (loop && has_crossed_channels && result.is_general() && result.is_uniform() &&
+      if (loop && has_changing_uniforms && result.is_general() && result.is_uniform() &&
           primitive_of(in) != primitive::message && leaves_loop(in))
-         result = out.in_channels(result);
+         after_loops[&in] = {loop->last, out.in_channels(result)};
       values[&in] = result;
    }
 
@@ -190,19 +196,49 @@ private:
 
    // Control flow
 
+   /// Whether a value is made of nothing but a loop's phi and what is uniform before the loop.
+   bool follows_from(llvm_value made, const llvm::PHINode &phi, unsigned depth)
+   {
+      if (made == &phi || llvm::isa<llvm::Constant>(made))
+         return true;
+      const auto *in = llvm::cast<Instruction>(made);
+      if (numbers[in->getParent()] < numbers[phi.getParent()])
+         return get(made).is_uniform();
+      // What comes out of an inner loop is kept for each channel.
+      return depth > 0 && llvm::isa<llvm::BinaryOperator>(in) &&
+             loops->around(numbers[in->getParent()]) == loops->around(numbers[phi.getParent()]) &&
+             follows_from(in->getOperand(0), phi, depth - 1) &&
+             follows_from(in->getOperand(1), phi, depth - 1);
+   }
+
+   /// It is asked at the end of the block before the loop.
+   bool is_counter(const llvm::PHINode &phi)
+   {
+      constexpr unsigned longest_step = 2;
+      if (phi.getNumIncomingValues() != 2)
+         return false;
+      const unsigned back = phi.getIncomingBlock(0) == current;
+      return numbers[phi.getIncomingBlock(back)] >= numbers[phi.getParent()] &&
+             get(phi.getIncomingValue(1 - back)).is_uniform() &&
+             follows_from(phi.getIncomingValue(back), phi, longest_step);
+   }
+
    void pass_values(const llvm::BasicBlock &next)
    {
       std::vector<mir::phi> &merges = built.code.blocks[numbers[&next]].phis;
-      const uint32_t from = numbers[current];
-      if (!merges.empty() && merges[0].incoming.back().block == from)
+      if (!merges.empty() && merges[0].incoming.back().block == current_number)
          return;
       for (size_t index = 0; const llvm::PHINode &phi : next.phis()) {
-         if (index == merges.size())
-            merges.push_back(
-               {out.reference_to(values[&phi] = out.new_value(false), built.simd_width), {}});
-         const value given = get_or_undefined(phi.getIncomingValueForBlock(current));
-         const value held = given.is_null() ? given : out.in_channels(given);
-         merges[index++].incoming.push_back({from, out.reference_to(held, built.simd_width)});
+         if (index == merges.size()) {
+            const value made = out.new_value(is_counter(phi));
+            merges.push_back({out.reference_to(values[&phi] = made, built.simd_width), {}});
+            has_changing_uniforms |= made.is_uniform();
+         }
+         value given = get_or_undefined(phi.getIncomingValueForBlock(current));
+         if (!given.is_null())
+            given = values[&phi].is_uniform() ? out.in_own_unit(given) : out.in_channels(given);
+         merges[index++].incoming.push_back(
+            {current_number, out.reference_to(given, built.simd_width)});
       }
    }
 
@@ -412,8 +448,8 @@ private:
       case Instruction::Freeze: return operand(0);
       case Instruction::Fence: return {};
       case Instruction::ExtractValue:
-         return operand(0).from_channel(llvm::cast<llvm::ExtractValueInst>(in).getIndices()[0] *
-                                        built.simd_width);
+         return operand(0).advanced(4 * llvm::cast<llvm::ExtractValueInst>(in).getIndices()[0] *
+                                    (operand(0).is_uniform() ? 1 : built.simd_width));
       case Instruction::Call:
          if (const std::optional<primitive> which = primitive_of(in))
             return select_primitive(*which, llvm::cast<llvm::CallInst>(in));
@@ -467,7 +503,7 @@ private:
    {
       const auto operand = [&](unsigned index) { return get(call.getOperand(index)); };
       const auto number = [&](unsigned index) { return number_at(call, index); };
-      has_crossed_channels |= loop && which >= primitive::ballot && which <= primitive::first;
+      has_changing_uniforms |= loop && which >= primitive::ballot && which <= primitive::first;
       switch (which) {
       case primitive::payload:
          return out.payload(number(0) * register_bytes + number(1), number(2));
@@ -506,9 +542,16 @@ private:
    llvm::DenseMap<const llvm::BasicBlock *, uint32_t> numbers;
    llvm::DenseMap<const llvm::Value *, value> values;
    const llvm::BasicBlock *current = nullptr;
+   uint32_t current_number = 0;
+   std::optional<mir::loop_nest> loops;
    const mir::loop_nest::loop *loop = nullptr;
-   /// Until a loop has done so, no uniform value can change from trip to trip.
-   bool has_crossed_channels = false;
+   /// Some loop so far has a uniform counter, or looks across channels.
+   bool has_changing_uniforms = false;
+   struct kept_value {
+      uint32_t last_block;
+      value in_channels;
+   };
+   llvm::DenseMap<const llvm::Value *, kept_value> after_loops;
 };
 
 } // namespace

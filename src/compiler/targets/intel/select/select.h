@@ -10,10 +10,14 @@ namespace tepui::intel {
 /// of 64 bits, and conversions between that and floats, are left to the stages.
 void legalize_types(llvm_builder &build);
 
-/// Removes unreachable blocks, and puts the way out of each loop's last block right after it.
+/// Removes unreachable blocks, and gives each loop's last block a way out right after it. That has
+/// no phis, whose copies would run on every trip.
 void shape_blocks(llvm_builder &build);
 
-/// Takes a function that those two have seen, with its blocks in tree order.
+/// Moves a few reads of uniform buffers at constant offsets out of each loop.
+void hoist_constant_reads(llvm_builder &build);
+
+/// Takes a function that those have seen, with its blocks in tree order.
 kernel select_instructions(llvm_builder &build, std::span<const message_form> messages,
                            uint8_t simd_width);
 

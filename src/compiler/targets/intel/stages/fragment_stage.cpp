@@ -92,6 +92,9 @@ public:
          return leave_if(condition);
       raise(has_ended, condition);
       may_have_ended = true;
+      llvm_value ended = call(primitive::ballot, build.i32, {build.load(build.i1, has_ended, {})},
+                              purity::convergent);
+      leave_if(build.compare(comparison::equal, ended, build.word((1U << simd_width) - 1)));
    }
 
    /// An invocation that runs on after its end could stay in a loop for ever.
@@ -468,7 +471,7 @@ private:
          write_target(index, index == written.back());
    }
 
-   /// A discarded invocation runs on as a helper, up to the next loop.
+   /// A discarded invocation runs on as a helper, up to the next loop or until none is left.
    const bool keeps_discarded;
    /// Variables, if the shader discards.
    llvm_value is_demoted = nullptr;

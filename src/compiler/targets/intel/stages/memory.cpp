@@ -27,6 +27,9 @@ public:
          const auto done = unsigned(words.size());
          message_call message = describe(false, done * bytes, count - done, bytes, alignment);
          message.kind = loads;
+         message.form.may_be_block = loads == purity::pure &&
+                                     message.form.results == words_per_message &&
+                                     !target.state.has_robust_buffer_access;
          for (llvm_value word : target.send(message))
             words.push_back(word);
       }
@@ -158,16 +161,9 @@ llvm_value pushed_word(stage_target &target, const resource &source, uint32_t by
 llvm_value block_word(stage_target &target, const resource &source, uint32_t byte)
 {
    constexpr uint32_t offset_unit = 16;
-   constexpr uint32_t two_registers = 3;
    llvm_builder &build = target.build;
    llvm_value block =
-      target.send({.form = {.unit = shared_function::constant_cache,
-                            .descriptor = data_port::type(data_cache0_message::block_read) |
-                                          data_port::block_size(two_registers),
-                            .is_uniform = true,
-                            .header = header_source::zeros,
-                            .header_words = {2},
-                            .results = block_bytes / register_bytes},
+      target.send({.form = block_read_form(data_cache0_message::block_read, block_bytes),
                    .kind = purity::pure,
                    .surface = target.surface_of(source),
                    .header = {build.word(byte / block_bytes * block_bytes / offset_unit)}})[0];

@@ -53,7 +53,8 @@ llvm_value stage_target::load_handle(const placed_binding &binding, llvm_value i
 {
    llvm_value element = build.multiply(index, build.word(binding.stride));
    return load_constants({resource_kind::descriptor_set, binding.set},
-                         build.add(element, build.word(uint32_t(binding.offset) + offset)), 1)[0];
+                         build.add(element, build.word(uint32_t(binding.offset) + offset)),
+                         descriptor_bytes.image / 4)[0];
 }
 
 bound_surface stage_target::surface_of(const resource &whole)

@@ -149,6 +149,7 @@ protected:
    llvm_value read_common_input(const ir_variable &input, uint32_t component);
 
 private:
+   /// It asks for the whole descriptor, so that a block read can serve.
    llvm_value load_handle(const placed_binding &binding, llvm_value index, uint32_t offset);
 
    std::map<attribute, llvm_value> attribute_registers;
