@@ -122,7 +122,8 @@ std::string operands_text(const instruction &in, uint32_t address)
 {
    switch (in.format()) {
    case instruction_format::bare: return "";
-   case instruction_format::sync: return in.sources[0].is_immediate() ? source_text(in, 0) : "null";
+   case instruction_format::sync:
+      return in.sources[0].is_immediate() ? immediate_text(in.sources[0]) : "null";
    case instruction_format::send: return send_text(in);
    case instruction_format::jump: return fmt::format("L{}", address + in.jip);
    case instruction_format::double_jump:
