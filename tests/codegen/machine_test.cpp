@@ -135,6 +135,36 @@ TEST(machine, fixed_registers_stay_and_are_avoided)
    EXPECT_EQ(code.location_of(free), 2U);
 }
 
+TEST(machine, arguments_are_spilled_to_make_room)
+{
+   test_program code({{}}, 4);
+   std::vector<reference> values;
+   for (uint16_t location = 0; location < 4; location++)
+      values.push_back(code.add_register({.place = placement::argument, .location = location}));
+   code.use(0, values[0]);
+   code.use(0, code.define(0, {}, {.size = 3, .place = placement::unspillable}));
+   for (const reference value : values)
+      code.use(0, value);
+   ASSERT_TRUE(allocate_registers(code, true));
+   EXPECT_EQ(check_allocation(code), "");
+}
+
+TEST(machine, a_value_that_one_branch_changes_needs_no_copy)
+{
+   for (const bool is_old_value_needed : {false, true}) {
+      test_program code({{1, 2}, {2}, {}});
+      const reference before = code.define(0);
+      const reference merged = code.add_register({});
+      code.blocks[2].phis = {{merged, {{0, before}, {1, code.define(1, before)}}}};
+      code.use(2, merged);
+      if (is_old_value_needed)
+         code.use(2, before);
+      leave_ssa(code);
+      coalesce_webs(code);
+      EXPECT_EQ(code.count(instruction_kind::copy), is_old_value_needed ? 1U : 0U);
+   }
+}
+
 TEST(machine, a_loop_counter_needs_no_copy_but_a_swap_does)
 {
    test_program code({{1}, {1, 2}, {}});

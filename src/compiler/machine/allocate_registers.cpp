@@ -86,6 +86,7 @@ public:
    bool run(bool rotates, unsigned victims)
    {
       std::vector<occupancy> files(code.classes.begin(), code.classes.end());
+      active.clear();
       for (register_id id = 0; id < code.registers.size(); id++) {
          const virtual_register &fixed = code.registers[id];
          if (live.intervals[id].is_empty())
@@ -94,8 +95,10 @@ public:
             files[fixed.file].hold(fixed, live.intervals[id].end + 1);
          else if (fixed.place == placement::final)
             files[fixed.file].reserve(fixed, live.intervals[id].start);
+         if (fixed.place == placement::argument && fixed.stands_for == no_register &&
+             id != code.spill_context.id)
+            active.push_back(id);
       }
-      active.clear();
       return std::ranges::all_of(order, [&](register_id id) {
          return place(id, files[code.registers[id].file], rotates, victims);
       });

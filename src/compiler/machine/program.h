@@ -31,7 +31,7 @@ enum class placement : uint8_t {
    free,
    /// It lives for one instruction, so spilling it would gain nothing.
    unspillable,
-   /// It holds its value, at its location, as the thread starts.
+   /// It holds its value, at its location, as the thread starts. Its size is in whole granules.
    argument,
    /// It must be at its location, which nothing needs after it.
    final,

@@ -25,6 +25,10 @@ public:
 
    void run()
    {
+      for (register_id id = 0; id < slots.size(); id++) {
+         if (slots[id].is_spilled && code.registers[id].place == placement::argument)
+            spill_argument(id);
+      }
       const loop_nest loops(code.blocks);
       for (uint32_t index = 0; index < code.blocks.size(); index++) {
          for (const instruction &in : code.blocks[index].instructions)
@@ -73,6 +77,16 @@ private:
       const unsigned first = part.offset / granule * granule;
       const unsigned end = (part.offset + part.size + granule - 1) / granule * granule;
       return {part.id, uint16_t(first), uint16_t(end - first)};
+   }
+
+   void spill_argument(register_id id)
+   {
+      virtual_register arriving = code.registers[id];
+      arriving.stands_for = id;
+      code.registers[id].place = placement::free;
+      rewritten.push_back({.kind = instruction_kind::spill,
+                           .code = slots[id].offset,
+                           .sources = {code.add_register(arriving), code.spill_context}});
    }
 
    /// Points the reference into a new register, and returns the reload that would fill that.
