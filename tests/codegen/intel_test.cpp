@@ -2,12 +2,9 @@
 #include "codegen/lane_shaders.h"
 #include "codegen/operation_shaders.h"
 #include "compiler/targets/target.h"
-#include "random/random_source.h"
 #include "support/compilation.h"
 #include "support/files.h"
 #include "support/intel_shader.h"
-
-#include "compiler/ir/interpreter.h"
 
 #include <gtest/gtest.h>
 
@@ -133,36 +130,13 @@ TEST(xe, computes_each_operation_on_uniform_values)
    check_xe_operations(true);
 }
 
-struct xe_buffers {
-   xe_buffers() : inputs(lane_shader_words), results(lane_shader_words)
-   {
-      random_source random(1);
-      for (uint32_t &word : inputs)
-         word = random.bits();
-      for (uint32_t &word : results)
-         word = random.bits();
-   }
-
-   interpreter_resources resources()
-   {
-      return {.buffers = {{0, 0, std::as_writable_bytes(std::span(inputs))},
-                          {0, 1, std::as_writable_bytes(std::span(results)), 0, address}},
-              .push_constants = std::as_writable_bytes(std::span(&address, 1))};
-   }
-
-   std::vector<uint32_t> inputs;
-   std::vector<uint32_t> results;
-   /// Offsets from it carry into the upper word.
-   uint64_t address = 0x1'ffff'f000;
-};
-
 /// Returns the spills.
 uint32_t expect_as_interpreted(const std::string &source, const xe_run &run)
 {
    compilation work;
    ir_shader shader = work.glsl(shader_stage::compute, source);
-   xe_buffers expected;
-   xe_buffers actual;
+   lane_buffers expected;
+   lane_buffers actual;
    const code_statistics counts =
       run_both(work, shader, run, expected.resources(), actual.resources());
    const auto [wanted, found] = std::ranges::mismatch(expected.results, actual.results);
@@ -207,6 +181,90 @@ TEST(xe, runs_the_written_shaders)
       for (const xe_run run :
            {xe_run{2, 8}, xe_run{2, 16}, xe_run{2, 16, 6}, xe_run{2, 8, 0, false}})
          expect_as_interpreted(read_file(path), run);
+   }
+}
+
+/// The loop would never end for a pixel that is discarded.
+TEST(xe, discarded_pixels_help_with_derivatives_and_stay_out_of_loops)
+{
+   const std::string source = R"(#version 460
+      layout(binding = 0) buffer Counts { uint kept; };
+      layout(location = 0) out uvec4 color;
+      void main() {
+         uint x = uint(gl_FragCoord.x), step = x < 8 ? (x + uint(gl_FragCoord.y)) % 3 : 0;
+         if (step == 0)
+            discard;
+         color = uvec4(dFdxFine(float(x * x)), 0, 0, 0);
+         atomicAdd(kept, 1);
+         for (uint i = 0; i < 12; i += step)
+            color.y++;
+      })";
+   for (const auto &[width, left] : {std::pair(8U, 0U), std::pair(16U, 0U), std::pair(16U, 8U)}) {
+      uint32_t kept = 0;
+      const thread_resources given{.buffers = {{0, std::as_writable_bytes(std::span(&kept, 1))}}};
+      sim::xe::fragment_batch batch{.triangle = {{{0, 0}, {64, 0}, {0, 64}}}};
+      for (uint32_t quad = 0; quad < width / 4; quad++)
+         batch.quads.push_back({uint16_t(left + 2 * quad), 0});
+      batch.coverage.fill(1);
+      const auto outputs = intel_shader(TEPUI_STAGE_FRAGMENT, source, width, given).run(batch);
+      for (uint32_t lane = 0; lane < width; lane++) {
+         const uint32_t x = left + lane / 4 * 2 + lane % 2;
+         const uint32_t step = x < 8 ? (x + lane / 2 % 2) % 3 : 0;
+         ASSERT_EQ(outputs[lane].is_kept, step != 0) << lane;
+         if (step != 0) {
+            EXPECT_EQ(outputs[lane].colors.at(0),
+                      (sim::xe::slot_value{2 * (x & ~1U) + 1, 12 / step}));
+         }
+      }
+      EXPECT_EQ(kept, std::ranges::count_if(outputs, &sim::xe::fragment_output::is_kept));
+   }
+}
+
+/// It fits no message, so its level is computed. Each level of the texture holds its number.
+TEST(xe, clamps_the_level_of_a_lookup_with_gradients_and_an_offset)
+{
+   std::vector<std::array<float, 4>> texels(8 * 16);
+   // Levels 1 and 2 lie side by side, below level 0.
+   for (size_t i = 8 * 8; i < texels.size(); i++)
+      texels[i].fill(i % 8 < 4 ? 1 : 2);
+   const thread_resources given{
+      .texels = std::as_writable_bytes(std::span(texels)), .texture_size = 8, .texture_levels = 3};
+   const intel_shader shader(TEPUI_STAGE_VERTEX, R"(#version 460
+      #extension GL_ARB_sparse_texture_clamp : require
+      layout(binding = 0) uniform sampler2D image;
+      float level(vec2 across, vec2 down, float least) {
+         return textureGradOffsetClampARB(image, vec2(0.5), across, down, ivec2(1, 0), least).x;
+      }
+      void main() {
+         gl_Position = vec4(level(vec2(0.25, 0), vec2(0), 0), level(vec2(0.1, 0), vec2(0, 0.5), 0),
+                            level(vec2(0.125, 0), vec2(0), 1.5), level(vec2(0.125, 0), vec2(0), 0));
+      })",
+                             0, given);
+   const sim::xe::vertex_slots entry = shader.run(std::array{sim::xe::vertex_slots()}).at(0);
+   EXPECT_EQ((std::bit_cast<std::array<float, 4>>(entry.at(intel::position_slot))),
+             (std::array{1.0F, 2.0F, 1.5F, 0.0F}));
+}
+
+TEST(xe, names_what_it_cannot_do)
+{
+   for (const auto &[statement, message] :
+        {std::pair("data[0] = uint64_t(double(data[1]) * 0.3);", "double precision"),
+         std::pair("atomicAdd(data[0], 1ul);", "an atomic operation on uint64"),
+         std::pair("uint large[40000]; large[uint(data[0])] = 1; data[1] = large[uint(data[2])];",
+                   "scratch memory")}) {
+      const std::string source = std::string(R"(#version 460
+         #extension GL_ARB_gpu_shader_int64 : require
+         #extension GL_EXT_shader_atomic_int64 : require
+         layout(binding = 0) buffer Data { uint64_t data[]; };
+         void main() { )") + statement +
+                                 "}";
+      try {
+         intel_shader(TEPUI_STAGE_COMPUTE, source, 16, {});
+         ADD_FAILURE() << statement;
+      } catch (const std::runtime_error &error) {
+         EXPECT_NE(std::string_view(error.what()).find(message), std::string_view::npos)
+            << error.what();
+      }
    }
 }
 

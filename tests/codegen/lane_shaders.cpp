@@ -202,6 +202,23 @@ if (round != gl_WorkGroupID.x) barrier();
 
 } // namespace
 
+lane_buffers::lane_buffers() : inputs(lane_shader_words), results(lane_shader_words)
+{
+   random_source random(1);
+   for (uint32_t &word : inputs)
+      word = random.bits();
+   for (uint32_t &word : results)
+      word = random.bits();
+}
+
+interpreter_resources lane_buffers::resources(uint32_t subgroup_size)
+{
+   return {.buffers = {{0, 0, std::as_writable_bytes(std::span(inputs))},
+                       {0, 1, std::as_writable_bytes(std::span(results)), 0, address}},
+           .push_constants = std::as_writable_bytes(std::span(&address, 1)),
+           .subgroup_size = subgroup_size};
+}
+
 std::string random_flow_shader(uint32_t seed)
 {
    return flow_writer(seed).write();

@@ -15,29 +15,6 @@ namespace {
 
 using words = std::vector<uint32_t>;
 
-struct lane_buffers {
-   lane_buffers() : inputs(lane_shader_words), results(lane_shader_words)
-   {
-      random_source random(1);
-      for (uint32_t &word : inputs)
-         word = random.bits();
-      for (uint32_t &word : results)
-         word = random.bits();
-   }
-
-   interpreter_resources resources()
-   {
-      return {.buffers = {{0, 0, std::as_writable_bytes(std::span(inputs))},
-                          {0, 1, std::as_writable_bytes(std::span(results)), 0, address}},
-              .push_constants = std::as_writable_bytes(std::span(&address, 1)),
-              .subgroup_size = host::lane_count()};
-   }
-
-   words inputs;
-   words results;
-   uint64_t address = 1 << 20;
-};
-
 /// The interpreter gets the lowered shader, so that it has the same invocations run together.
 testing::AssertionResult runs_as_interpreted(const std::string &source, const cpu_run &run)
 {
@@ -47,11 +24,11 @@ testing::AssertionResult runs_as_interpreted(const std::string &source, const cp
    lane_buffers expected;
    lane_buffers actual;
    try {
-      interpret_compute(shader, expected.resources(), run.workgroups);
+      interpret_compute(shader, expected.resources(host::lane_count()), run.workgroups);
    } catch (const interpreter_error &error) {
       return testing::AssertionFailure() << error.message << "\n" << source;
    }
-   run_on_cpu(work, shader, actual.resources(), run);
+   run_on_cpu(work, shader, actual.resources(host::lane_count()), run);
    for (size_t i = 0; i < lane_shader_words; i++) {
       if (actual.results[i] != expected.results[i])
          return testing::AssertionFailure() << "word " << i << " is " << actual.results[i]
@@ -224,7 +201,7 @@ TEST(lanes, keep_wild_indices_within_arrays_and_shared_memory)
                                                                       index));
       lower_for_cpu(work, shader);
       lane_buffers buffers;
-      run_on_cpu(work, shader, buffers.resources(), {});
+      run_on_cpu(work, shader, buffers.resources(host::lane_count()), {});
       EXPECT_EQ(buffers.results[31], 31U);
    }
 }

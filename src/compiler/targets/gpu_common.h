@@ -7,6 +7,21 @@
 
 namespace tepui {
 
+/// Refuses what only a fragment stage overrides.
+class gpu_target : public shader_target {
+public:
+   using shader_target::shader_target;
+   virtual ~gpu_target() = default;
+
+   llvm_value interpolate(opcode, const ir_variable &, uint32_t, const components &) override
+   {
+      refuse("interpolation outside a fragment shader");
+   }
+   void discard(llvm_value) override { refuse("'discard' outside a fragment shader"); }
+   /// Where a subpass input is read: x, y and the layer.
+   virtual components subpass_coordinate() { refuse("a subpass input outside a fragment shader"); }
+};
+
 /// The binding behind a resource variable. It is an error if the layout has none that fits.
 /// `wants_image` says that the sampler of a combined descriptor is not needed.
 const placed_binding &find_binding(const shader_target &target, const descriptor_layout &layout,

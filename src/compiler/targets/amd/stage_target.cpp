@@ -57,7 +57,7 @@ uint32_t reported_registers::operator[](uint32_t address) const
 
 stage_target::stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                            hardware_stage stage)
-   : shader_target(build, log, setup.chip.name), shader_setup(setup),
+   : gpu_target(build, log, setup.chip.name), shader_setup(setup),
      metadata{.stage = stage, .wave_size = setup.wave_size}
 {
 }
@@ -250,21 +250,6 @@ components stage_target::effect(const ir_expression &operation,
    const unsigned count = operation.type->rows;
    llvm_type type = build.vector_type(build.type_of(operation.type->base), count);
    return split_vector(build, build.bitcast(time, type), count);
-}
-
-llvm_value stage_target::interpolate(opcode, const ir_variable &, uint32_t, const components &)
-{
-   refuse("interpolation outside a fragment shader");
-}
-
-void stage_target::discard(llvm_value)
-{
-   refuse("'discard' outside a fragment shader");
-}
-
-components stage_target::subpass_coordinate()
-{
-   refuse("a subpass input outside a fragment shader");
 }
 
 } // namespace tepui::amd

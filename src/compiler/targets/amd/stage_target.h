@@ -30,21 +30,17 @@ struct reported_registers {
 enum class descriptor_part : uint8_t { buffer, image, sampler };
 
 /// All that the hardware stages share. Each stage adds its inputs, outputs and registers.
-class stage_target : public shader_target, public shader_setup {
+class stage_target : public gpu_target, public shader_setup {
 public:
    stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                 hardware_stage stage);
-   virtual ~stage_target() = default;
 
    /// Adds the stage's register settings to the metadata.
    virtual void set_registers(const reported_registers &reported) = 0;
 
    // stage_target.cpp
-   llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
-                          const components &where) override;
    llvm_value arithmetic(opcode op, base_type base, value_list operands) override;
    unsigned constant_address_space() const override { return address_space::constant; }
-   void discard(llvm_value condition) override;
    components effect(const ir_expression &operation, std::span<const components> operands) override;
    /// Null if it has no register.
    llvm_value user_register(user_data_kind kind, uint32_t index = 0) const;
@@ -72,8 +68,6 @@ public:
    // images.cpp
    components texture(const texture_call &call) override;
    llvm_value texel_atomic(const texture_call &texel, const atomic_call &call) override;
-   /// Where a subpass input is read: x, y and the layer.
-   virtual components subpass_coordinate();
 
    // subgroups.cpp
    llvm_value opaque_true() override;

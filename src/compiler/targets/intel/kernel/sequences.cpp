@@ -19,7 +19,8 @@ value kernel_builder::math(math_function function, const value &first, const val
    const bool is_uniform = left.is_uniform() && second.is_uniform();
    const value result = new_value(is_uniform, first.type);
    const uint8_t width = is_uniform ? 1 : is_division ? 8 : built.simd_width;
-   for (uint8_t channel = 0; channel < (is_uniform ? 1 : built.simd_width); channel += width) {
+   const uint8_t end = is_uniform ? 1 : built.simd_width;
+   for (uint8_t channel = 0; channel < end; channel += width) {
       emit({width, channel, is_uniform}, operation::math, result.from_channel(channel),
            {left.from_channel(channel), second.from_channel(channel)})
          .function = uint8_t(function);

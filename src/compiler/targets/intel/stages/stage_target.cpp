@@ -43,7 +43,7 @@ void uniform_region::finish()
 
 stage_target::stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                            hardware_stage stage)
-   : shader_target(build, log, target_name), shader_setup(setup)
+   : gpu_target(build, log, target_name), shader_setup(setup)
 {
    metadata.stage = stage;
    metadata.simd_width = simd_width;
@@ -172,21 +172,6 @@ llvm_value stage_target::begin_write()
 {
    metadata.flags |= writes_memory;
    return nullptr;
-}
-
-llvm_value stage_target::interpolate(opcode, const ir_variable &, uint32_t, const components &)
-{
-   refuse("interpolating outside a fragment shader");
-}
-
-void stage_target::discard(llvm_value)
-{
-   refuse("discarding outside a fragment shader");
-}
-
-components stage_target::subpass_coordinate()
-{
-   refuse("reading a subpass input outside a fragment shader");
 }
 
 } // namespace tepui::intel

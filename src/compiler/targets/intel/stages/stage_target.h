@@ -64,11 +64,10 @@ private:
 };
 
 /// All that the hardware stages share. Each stage adds its inputs and outputs.
-class stage_target : public shader_target, public shader_setup {
+class stage_target : public gpu_target, public shader_setup {
 public:
    stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                 hardware_stage stage);
-   virtual ~stage_target() = default;
 
    // stage_target.cpp
    llvm_value call(primitive which, llvm_type result, value_list arguments,
@@ -81,18 +80,13 @@ public:
    /// Any value as words, the narrow ones with zeros above, and back.
    components to_words(llvm_value value);
    llvm_value from_words(value_list words, llvm_type type);
-   llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
-                          const components &where) override;
    unsigned constant_address_space() const override { return 0; }
-   void discard(llvm_value condition) override;
    components effect(const ir_expression &operation, std::span<const components> operands) override;
    /// Blocks run in the order in which they are emitted, whatever LLVM takes a loop to be.
    llvm_value opaque_true() override { return nullptr; }
    /// The predicate of a message that changes memory which others see.
    virtual llvm_value begin_write();
    virtual void before_outermost_loop() {}
-   /// Where a subpass input is read: x, y and the layer.
-   virtual components subpass_coordinate();
 
    // arithmetic.cpp
    llvm_value arithmetic(opcode op, base_type base, value_list operands) override;
