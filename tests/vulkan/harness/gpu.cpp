@@ -49,7 +49,7 @@ void check(VkResult result, const char *call)
       throw std::runtime_error(fmt::format("{} failed with VkResult {}", call, int(result)));
 }
 
-gpu::gpu(const gpu_options &options)
+gpu::gpu(const gpu_options &options) : is_validated(options.validates)
 {
    create_instance(options.validates);
    const auto found = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance);

@@ -41,7 +41,7 @@ bool is_storable(const format_info &format)
 
 bool has_atomics(const format_info &format)
 {
-   return format.is_integer() && format.bits == 32 && format.channels == 1;
+   return is_storable(format) && format.bits == 32 && format.channels == 1;
 }
 
 VkFormatFeatureFlags2 image_features(const format_info &format)
