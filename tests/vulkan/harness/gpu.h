@@ -45,7 +45,8 @@ public:
    bool has(std::string_view name) const { return enabled.contains(name); }
    /// For tests of what Tepui promises beyond Vulkan.
    bool is_tepui() const { return std::string_view(properties.deviceName).starts_with("Tepui"); }
-   /// Vulkan lets only a queue that can draw copy depth and stencil. Tepui's all can, if no layer objects.
+   /// Vulkan lets only a queue that can draw copy depth and stencil. Tepui's all can, if no layer
+   /// objects.
    bool copies_depth() const { return can_draw || (is_tepui() && !is_validated); }
    VkFormatProperties3 format_properties(VkFormat format) const;
    /// Fills one structure that extends VkPhysicalDeviceProperties2.

@@ -421,6 +421,42 @@ TEST_F(texels, arrays_take_an_index_that_all_share)
              (dvec4{12, 11, 21, 22}));
 }
 
+TEST_F(texels, arrays_may_be_longer_than_a_binding_table)
+{
+   NEEDS("shaderSampledImageArrayNonUniformIndexing");
+   constexpr uint32_t count = 260;
+   descriptor all{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER};
+   // Each image has two texels, and its sampler decides which is past the edge.
+   const auto value_of = [](uint32_t index) { return 2 * index + (index % 3 == 0); };
+   for (uint32_t i = 0; i < count; i++) {
+      const image picture = make_image({.format = VK_FORMAT_R32_UINT, .extent = {2, 1, 1}});
+      write(picture, std::vector{2 * i, 2 * i + 1});
+      const reference_sampler sampler{{.addressModeU = i % 3
+                                                          ? VK_SAMPLER_ADDRESS_MODE_REPEAT
+                                                          : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE}};
+      all.images.push_back(sampled(picture.view, make_sampler(sampler)).images[0]);
+   }
+   descriptor some = all;
+   some.images.resize(40);
+   std::string sum = "0u";
+   uint32_t total = 0;
+   for (uint32_t i = 0; i < count; i++) {
+      sum += fmt::format(" + READ(many[{}])", i);
+      total += value_of(i);
+   }
+   std::vector<dvec4> expected;
+   for (uint32_t i = 0; i < 37; i++)
+      expected.push_back({double(value_of(7 * i)), double(value_of(i)), double(total), 0});
+   EXPECT_EQ(
+      evaluate(R"(#extension GL_EXT_nonuniform_qualifier : require
+                         layout(binding = 2) uniform usampler2D many[260];
+                         layout(binding = 3) uniform usampler2D some[40];
+                         #define READ(picture) textureLod(picture, vec2(1.25, 0.5), 0).x)",
+               "READ(many[nonuniformEXT(7 * i)]), READ(some[nonuniformEXT(i)]), " + sum + ", 0",
+               {all, some}, std::vector<lookup>(expected.size()), "u"),
+      expected);
+}
+
 TEST_F(texels, samples_are_stored_and_fetched)
 {
    NEEDS("shaderStorageImageMultisample");
