@@ -411,6 +411,8 @@ TEST_F(sampling, gathers_take_offsets)
 
 TEST_F(sampling, every_depth_format_is_compared)
 {
+   if (!host.copies_depth())
+      require_graphics();
    int comparison = 0;
    for (const texel_format &format :
         formats_with(VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT)) {
