@@ -426,6 +426,38 @@ TEST_F(descriptors, a_full_pool_refuses_and_takes_freed_sets_again)
    }
 }
 
+TEST_F(descriptors, a_full_heap_of_views_is_an_error_until_memory_is_freed)
+{
+   if (!std::string_view(host.properties.deviceName).starts_with("Tepui Intel"))
+      GTEST_SKIP() << "only that device keeps its descriptors' states in a heap";
+   gpu plain({.validates = false});
+   for (int round = 0; round < 2; round++) {
+      workbench bench(plain);
+      const buffer viewed = bench.make_buffer(1 << 20);
+      const pipeline shader =
+         bench.make_compute("layout(binding = 0) buffer block { uint words[]; };"
+                            "void main() { words[0] = words.length(); }",
+                            {storage(viewed, 0, 64)});
+      bench.dispatch(shader);
+      EXPECT_EQ(bench.read<uint32_t>(viewed)[0], 16U);
+      EXPECT_TRUE(plain.take_errors().empty());
+      if (round)
+         break;
+
+      // One more than fits beside the null view.
+      VkDescriptorBufferInfo part{viewed.handle};
+      const auto write = typed<VkWriteDescriptorSet>(
+         {{}, nullptr, shader.set, 0, 0, 1, storage_buffer, nullptr, &part});
+      for (uint32_t i = 0; i < 1 << 20; i++) {
+         part = {viewed.handle, i / 1024 * 64, (i % 1024 + 1) * 64};
+         vkUpdateDescriptorSets(plain.device, 1, &write, 0, nullptr);
+      }
+      const std::vector<std::string> errors = plain.take_errors();
+      ASSERT_EQ(errors.size(), 1U);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, "only 1048575 different views", errors[0]);
+   }
+}
+
 TEST_F(descriptors, null_descriptors_replace_real_ones_and_read_as_zeros)
 {
    NEEDS("nullDescriptor", "VK_EXT_robustness2");
