@@ -117,6 +117,20 @@ TEST_F(dispatches, private_arrays_of_different_sizes_keep_apart)
    EXPECT_EQ(read<uint32_t>(results), expected);
 }
 
+TEST_F(dispatches, a_short_uniform_buffer_is_read_without_robust_access)
+{
+   gpu trusting({false, {"robustBufferAccess", "robustBufferAccess2", "nullDescriptor"}});
+   workbench bench(trusting);
+   const buffer result = bench.make_buffer(4);
+   bench.dispatch(
+      bench.make_compute(R"(
+      layout(binding = 0) uniform Given { uvec4 first; uint last; };
+      layout(binding = 1) buffer Result { uint result; };
+      void main() { result = first.y * last; })",
+                         {uniform(bench.make_buffer(words{1, 2, 3, 4, 5})), storage(result)}));
+   EXPECT_EQ(bench.read<uint32_t>(result), words{10});
+}
+
 TEST_F(dispatches, timestamps_round_one_are_copied_as_the_host_reads_them)
 {
    const VkQueryPool pool = make_queries(VK_QUERY_TYPE_TIMESTAMP, 3);
