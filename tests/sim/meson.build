@@ -44,6 +44,7 @@ radv_left_out = [
   'fragments.inputs_can_be_interpolated_elsewhere',
   'fragments.sample_shading_runs_at_each_sample',
   'shader_memory.arrays_of_buffers_take_any_index',
+  'texels.arrays_may_be_longer_than_a_binding_table',
   'texels.every_format_is_loaded_and_stored_in_buffers',
   'transfers.layers_are_copied_to_slices_and_back',
 ]

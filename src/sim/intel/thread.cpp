@@ -156,6 +156,11 @@ void thread::synchronize(const instruction &in)
 
 void thread::send(const instruction &in)
 {
+   // With no channel on it reads nothing, not even its descriptors.
+   const uint32_t channels = enabled_channels(in) & passing_channels(in);
+   if (channels == 0 && !in.ends_thread)
+      return;
+
    const auto address_word = [&](unsigned index) {
       dependencies.read(scoreboard::address_start + 4 * index, 4, false);
       return addresses[2 * index] | uint32_t(addresses[2 * index + 1]) << 16;
@@ -165,13 +170,11 @@ void thread::send(const instruction &in)
                      .extended_descriptor = in.extended_descriptor_word
                                                ? address_word(*in.extended_descriptor_word)
                                                : in.extended_descriptor,
-                     .channels = enabled_channels(in) & passing_channels(in),
+                     .channels = channels,
                      .first_channel = in.first_channel,
                      .width = in.width,
                      .ends_thread = in.ends_thread,
                      .waits_for_earlier_pixels = in.op == operation::sendc};
-   if (sent.channels == 0 && !in.ends_thread)
-      return;
 
    const auto block = [&](const operand &first, unsigned count) {
       if (count != 0 && (!first.is_general() || first.number + count > general_registers))

@@ -27,7 +27,6 @@ anv_left_out = [
   'dispatches.timestamps_round_one_are_copied_as_the_host_reads_them',
   'pipelines.executables_have_statistics_and_listings',
   'resources.stencil_has_a_usage_of_its_own',
-  'sampling.every_depth_format_is_compared',
   'shader_features.subgroups_*',
   'synchronization.the_second_commands_order_work_too',
   'texels.null_descriptors_are_zeros',
@@ -40,7 +39,7 @@ tepui_driver = [[], {}]
 # ANV copies and clears with compute shaders only on a queue that cannot draw.
 anv_driver = [['--system-driver'], {'ANV_QUEUE_OVERRIDE': 'gc=0,c=1'}]
 fused = {'TEPUI_SIM_FUSED_THREADS': '1'}
-spilling = fused + {'TEPUI_REGISTER_LIMIT': '32'}
+spilling = fused + {'TEPUI_REGISTER_LIMIT': '8'}
 first_seeds = [random_shaders, '--count=30']
 later_seeds = first_seeds + ['--first=30']
 # Each has its driver, its environment and its command.
@@ -50,6 +49,7 @@ intel_runs = {
   'anv-random': [anv_driver, {}, first_seeds + ['--paths=driver']],
   'anv-random-fused': [anv_driver, fused, later_seeds + ['--paths=driver']],
   'tepui-vulkan': [tepui_driver, {}, [vulkan_tests, '--gtest_filter=-' + ':'.join(too_long)]],
+  'tepui-vulkan-spilling': [tepui_driver, spilling, [vulkan_tests, '--gtest_filter=shader_*:texels.arrays_*']],
   'tepui-random': [tepui_driver, {}, first_seeds + ['--paths=driver,tgl']],
   'tepui-random-spilling': [tepui_driver, spilling, later_seeds + ['--paths=driver,tgl']],
 }
