@@ -5,7 +5,7 @@
 #include "gallium/drivers/amd/encoder.h"
 #include "gallium/drivers/amd/images.h"
 #include "gallium/drivers/amd/queries.h"
-#include "gallium/drivers/common/render_nodes.h"
+#include "gallium/drivers/common/drm_device.h"
 
 #include <cstring>
 
@@ -19,11 +19,15 @@ void store(const Words &words, std::byte *descriptor)
    std::memcpy(descriptor, words.data(), sizeof(words));
 }
 
-class amd_device final : public device {
+class amd_device : public device {
 public:
+   using connection = amdgpu::connection;
+   static constexpr auto capabilities_of = rdna::capabilities_of;
+   static constexpr auto support_of = rdna::support_of;
+
    amd_device(const capabilities &abilities, const amdgpu::connection &kernel)
       : device(abilities), shared(kernel), padding(shared.new_arena()),
-        empty_batch(upload_commands(padding, {})), ring(kernel), queue(kernel.descriptor(), ring)
+        empty_batch(upload_commands(padding, {})), graphics(kernel)
    {
    }
 
@@ -74,11 +78,6 @@ public:
       return std::make_unique<amd_query_pool>(shared, queries);
    }
 
-   std::unique_ptr<timeline> create_timeline(uint64_t value) override
-   {
-      return queue.create_timeline(value);
-   }
-
    std::unique_ptr<encoder> create_encoder() override { return rdna::create_encoder(shared); }
 
    void make_secondary(encoder &commands, const inherited_scope *scope) override
@@ -86,61 +85,25 @@ public:
       rdna::make_secondary(commands, scope);
    }
 
-   void submit(const submission &work) override
+protected:
+   drm::ring &ring() { return graphics; }
+   buffer_range batch_for(const encoder *commands) const
    {
-      std::vector<buffer_range> batches;
-      for (const encoder *commands : work.encoders)
-         batches.push_back(batch_of(*commands));
-      if (batches.empty())
-         batches.push_back(empty_batch);
-      queue.submit(work, std::move(batches));
-   }
-
-   bool wait(std::span<const timeline_point> points, bool needs_all, uint64_t nanoseconds) override
-   {
-      return queue.wait(points, needs_all, nanoseconds);
-   }
-
-   uint64_t timestamp() const override
-   {
-      return nanoseconds_in(shared.kernel.clock(), shared.kernel.chip.clock_kilohertz);
+      return commands ? batch_of(*commands) : empty_batch;
    }
 
 private:
    gpu shared;
    upload_arena padding;
-   /// The kernel takes no job without commands.
    const buffer_range empty_batch;
-   amdgpu::graphics_ring ring;
-   drm::sync_queue queue;
-};
-
-class amd_adapter final : public adapter {
-public:
-   explicit amd_adapter(const drm::render_node &node)
-      : kernel(node), abilities(capabilities_of(node, kernel.chip))
-   {
-   }
-
-   const capabilities &supported() const override { return abilities; }
-   format_support supported(VkFormat format) const override { return support_of(format); }
-   std::unique_ptr<device> open() const override
-   {
-      return std::make_unique<amd_device>(abilities, kernel);
-   }
-
-   bool is_supported() const { return !kernel.chip.processor.empty(); }
-
-private:
-   const amdgpu::connection kernel;
-   const capabilities abilities;
+   amdgpu::graphics_ring graphics;
 };
 
 } // namespace
 
 std::vector<std::unique_ptr<adapter>> find_adapters()
 {
-   return open_render_nodes<amd_adapter>(amdgpu::pci_vendor);
+   return drm_adapter<amd_device>::find_all(amdgpu::pci_vendor);
 }
 
 } // namespace tepui::gallium::rdna

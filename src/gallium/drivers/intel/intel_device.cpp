@@ -1,7 +1,6 @@
 #include "gallium/drivers/intel/intel_device.h"
 
-#include "gallium/drivers/common/counter_pool.h"
-#include "gallium/drivers/common/render_nodes.h"
+#include "gallium/drivers/common/drm_device.h"
 #include "gallium/drivers/intel/capabilities.h"
 #include "gallium/drivers/intel/encoder.h"
 #include "gallium/drivers/intel/images.h"
@@ -19,11 +18,14 @@ void store_handle(uint32_t handle, std::byte *descriptor)
    std::memcpy(descriptor, &handle, sizeof(handle));
 }
 
-class intel_device final : public device {
+class intel_device : public device {
 public:
+   using connection = i915::connection;
+   static constexpr auto capabilities_of = xe::capabilities_of;
+   static constexpr auto support_of = xe::support_of;
+
    intel_device(const capabilities &abilities, const i915::connection &kernel)
-      : device(abilities), shared(kernel), idle(xe::create_encoder(shared)),
-        queue(kernel.descriptor(), shared.context)
+      : device(abilities), shared(kernel), idle(xe::create_encoder(shared))
    {
       idle->finish();
    }
@@ -81,69 +83,28 @@ public:
                                             [&](uint64_t bytes) { return allocate(bytes); });
    }
 
-   std::unique_ptr<timeline> create_timeline(uint64_t value) override
-   {
-      return queue.create_timeline(value);
-   }
-
    std::unique_ptr<encoder> create_encoder() override { return xe::create_encoder(shared); }
 
    /// Every encoder sets the state that it needs, so a secondary one is no different.
    void make_secondary(encoder &commands, const inherited_scope *) override { commands.reset(); }
 
-   void submit(const submission &work) override
+protected:
+   drm::ring &ring() { return shared.context; }
+   buffer_range batch_for(const encoder *commands) const
    {
-      std::vector<buffer_range> batches;
-      for (const encoder *commands : work.encoders)
-         batches.push_back(prepare_batch(*commands));
-      if (batches.empty())
-         batches.push_back(prepare_batch(*idle));
-      queue.submit(work, std::move(batches));
-   }
-
-   bool wait(std::span<const timeline_point> points, bool needs_all, uint64_t nanoseconds) override
-   {
-      return queue.wait(points, needs_all, nanoseconds);
-   }
-
-   uint64_t timestamp() const override
-   {
-      return nanoseconds_in(shared.kernel.clock(), shared.kernel.chip.clock_kilohertz);
+      return prepare_batch(commands ? *commands : *idle);
    }
 
 private:
    gpu shared;
-   /// The kernel takes no job without commands.
    const std::unique_ptr<encoder> idle;
-   drm::sync_queue queue;
-};
-
-class intel_adapter final : public adapter {
-public:
-   explicit intel_adapter(const drm::render_node &node)
-      : kernel(node), abilities(capabilities_of(node, kernel.chip))
-   {
-   }
-
-   const capabilities &supported() const override { return abilities; }
-   format_support supported(VkFormat format) const override { return support_of(format); }
-   std::unique_ptr<device> open() const override
-   {
-      return std::make_unique<intel_device>(abilities, kernel);
-   }
-
-   bool is_supported() const { return kernel.chip.is_supported; }
-
-private:
-   const i915::connection kernel;
-   const capabilities abilities;
 };
 
 } // namespace
 
 std::vector<std::unique_ptr<adapter>> find_adapters()
 {
-   return open_render_nodes<intel_adapter>(i915::pci_vendor);
+   return drm_adapter<intel_device>::find_all(i915::pci_vendor);
 }
 
 } // namespace tepui::gallium::xe

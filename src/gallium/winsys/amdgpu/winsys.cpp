@@ -121,16 +121,17 @@ void connection::identify_chip()
    if (amdgpu_query_info(handle, AMDGPU_INFO_DEV_INFO, sizeof(info), &info) ||
        amdgpu_query_info(handle, AMDGPU_INFO_MEMORY, sizeof(heaps), &heaps))
       return;
-   chip = {.is_integrated = (info.ids_flags & AMDGPU_IDS_FLAGS_FUSION) != 0,
-           .compute_units = info.cu_active_number,
-           .render_backend_mask = info.enabled_rb_pipes_mask,
-           .clock_kilohertz = info.gpu_counter_freq,
-           .memory_bytes = heaps.gtt.usable_heap_size};
+   chip.is_integrated = info.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+   chip.compute_units = info.cu_active_number;
+   chip.render_backend_mask = info.enabled_rb_pipes_mask;
+   chip.clock_kilohertz = info.gpu_counter_freq;
+   chip.memory_bytes = heaps.gtt.usable_heap_size;
    for (const revision_range &known : rdna2_chips) {
       if (info.family == known.family && info.external_rev >= known.first &&
           info.external_rev < known.end)
          chip.processor = known.processor;
    }
+   chip.is_supported = !chip.processor.empty();
 }
 
 std::unique_ptr<memory> connection::allocate(uint64_t bytes) const

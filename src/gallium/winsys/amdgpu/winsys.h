@@ -10,15 +10,13 @@ namespace tepui::gallium::amdgpu {
 
 constexpr uint16_t pci_vendor = 0x1002;
 
-struct chip_info {
+struct chip_info : drm::chip_info {
    /// As LLVM names it. Empty for a chip that is not RDNA2.
    std::string_view processor;
    bool is_integrated = false;
    uint32_t compute_units = 0;
    /// A bit for each that works.
    uint32_t render_backend_mask = 0;
-   uint32_t clock_kilohertz = 0;
-   uint64_t memory_bytes = 0;
 };
 
 /// An open render node. Any thread may call it.

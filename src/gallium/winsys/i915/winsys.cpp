@@ -36,12 +36,12 @@ connection::connection(const drm::render_node &node)
       return;
    // The first stepping has errata that the driver does not work round. A kernel with timeline
    // fences has every other call that is used here.
-   chip = {.is_supported = parameter(I915_PARAM_REVISION) > 0 && parameter(I915_PARAM_HAS_LLC) &&
-                           parameter(I915_PARAM_HAS_EXEC_TIMELINE_FENCES),
-           .execution_units = uint32_t(parameter(I915_PARAM_EU_TOTAL)),
-           .clock_kilohertz = uint32_t(parameter(I915_PARAM_CS_TIMESTAMP_FREQUENCY)) / 1000,
-           // The rest is left for the host.
-           .memory_bytes = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2};
+   chip.is_supported = parameter(I915_PARAM_REVISION) > 0 && parameter(I915_PARAM_HAS_LLC) &&
+                       parameter(I915_PARAM_HAS_EXEC_TIMELINE_FENCES);
+   chip.execution_units = parameter(I915_PARAM_EU_TOTAL);
+   chip.clock_kilohertz = parameter(I915_PARAM_CS_TIMESTAMP_FREQUENCY) / 1000;
+   // The rest is left for the host.
+   chip.memory_bytes = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
 }
 
 connection::~connection()

@@ -9,12 +9,8 @@ namespace tepui::gallium::i915 {
 
 constexpr uint16_t pci_vendor = 0x8086;
 
-struct chip_info {
-   /// It is a Tiger Lake, and the kernel has all that the driver needs.
-   bool is_supported = false;
+struct chip_info : drm::chip_info {
    uint32_t execution_units = 0;
-   uint32_t clock_kilohertz = 0;
-   uint64_t memory_bytes = 0;
 };
 
 /// An open render node. Any thread may call it.
