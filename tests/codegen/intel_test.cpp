@@ -20,29 +20,33 @@ struct xe_run {
    uint32_t width = 16;
    uint32_t register_limit = 0;
    bool optimizes = true;
+   bool is_listed = false;
 };
 
-/// The interpreter gets the lowered shader, so that it has the same invocations run together.
-code_statistics run_both(compilation &work, ir_shader &shader, const xe_run &run,
-                         interpreter_resources expected, const interpreter_resources &actual)
+generated_code compile_for_xe(compilation &work, ir_shader &shader, const xe_run &run)
 {
    const code_generator &generator = *tepui_code_generator();
    pipeline_state state{.wave_size = run.width};
    complete_pipeline_state(state, std::array{&std::as_const(shader)});
    work.lower(shader, run.optimizes, generator.lowering(intel::target_name, state));
+   const code_request request{.target = intel::target_name,
+                              .state = &state,
+                              .wants_analysis = run.is_listed,
+                              .register_limit = run.register_limit};
+   return work.run([&] { return generator.generate(shader, request, work.log); });
+}
+
+/// The interpreter gets the lowered shader, so that it has the same invocations run together.
+code_statistics run_both(compilation &work, ir_shader &shader, const xe_run &run,
+                         interpreter_resources expected, const interpreter_resources &actual)
+{
+   const generated_code code = compile_for_xe(work, shader, run);
    expected.subgroup_size = run.width;
    try {
       interpret_compute(shader, expected, {run.workgroups, 1, 1});
    } catch (const interpreter_error &error) {
       throw std::runtime_error(error.message);
    }
-
-   const generated_code code = work.run([&] {
-      return generator.generate(
-         shader,
-         {.target = intel::target_name, .state = &state, .register_limit = run.register_limit},
-         work.log);
-   });
    thread_resources given{.push_constants = actual.push_constants};
    for (const interpreter_buffer &buffer : actual.buffers) {
       given.buffers[buffer.binding] = buffer.bytes;
@@ -243,6 +247,27 @@ TEST(xe, clamps_the_level_of_a_lookup_with_gradients_and_an_offset)
    const sim::xe::vertex_slots entry = shader.run(std::array{sim::xe::vertex_slots()}).at(0);
    EXPECT_EQ((std::bit_cast<std::array<float, 4>>(entry.at(intel::position_slot))),
              (std::array{1.0F, 2.0F, 1.5F, 0.0F}));
+}
+
+/// The simulator cannot tell.
+TEST(xe, clears_read_suppression_before_channels_part)
+{
+   compilation work;
+   ir_shader shader =
+      work.glsl(shader_stage::compute, read_file(files_in("tests/codegen/intel").at(0)));
+   const std::vector<listed_instruction> listing =
+      compile_for_xe(work, shader, {.is_listed = true}).listing;
+   unsigned branches = 0;
+   for (size_t i = 1; i < listing.size(); i++) {
+      if (listing[i].text[0] != '(' || listing[i].text.find("goto") == std::string::npos)
+         continue;
+      size_t before = i - 1;
+      while (listing[before].text.find("sync") != std::string::npos)
+         before--;
+      EXPECT_NE(listing[before].text.find("csel"), std::string::npos) << listing[i].text;
+      branches++;
+   }
+   EXPECT_GT(branches, 0U);
 }
 
 TEST(xe, names_what_it_cannot_do)

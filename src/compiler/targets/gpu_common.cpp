@@ -62,6 +62,19 @@ void refuse_builtin(const shader_target &target, shader_stage stage, const ir_va
                              name_of(variable.qualifiers.builtin), info(stage).name));
 }
 
+bool is_flat(const ir_variable &input)
+{
+   return input.qualifiers.interpolation == interpolation_mode::flat ||
+          !input.type->without_arrays()->is_float();
+}
+
+pixel_point point_of(const ir_variable &input, const pipeline_state &state)
+{
+   if (input.qualifiers.is_sample || state.has_sample_shading)
+      return pixel_point::sample;
+   return input.qualifiers.is_centroid ? pixel_point::centroid : pixel_point::center;
+}
+
 void check_workgroup(const shader_target &target, const ir_modes &modes, uint32_t invocations,
                      uint32_t shared_bytes)
 {

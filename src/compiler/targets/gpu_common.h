@@ -30,6 +30,14 @@ const placed_binding &find_binding(const shader_target &target, const descriptor
 [[noreturn]] void refuse_builtin(const shader_target &target, shader_stage stage,
                                  const ir_variable &variable);
 
+bool is_flat(const ir_variable &input);
+
+/// The targets count on this order.
+enum class pixel_point : uint8_t { center, centroid, sample };
+
+/// Where a fragment shader's input is interpolated.
+pixel_point point_of(const ir_variable &input, const pipeline_state &state);
+
 /// It is an error if a workgroup has more invocations or shared memory than this.
 void check_workgroup(const shader_target &target, const ir_modes &modes, uint32_t invocations,
                      uint32_t shared_bytes);

@@ -27,9 +27,6 @@ enum fragment_register : unsigned {
    fixed_position,
 };
 
-/// In the order of the registers.
-enum class pixel_point : unsigned { sample, center, centroid };
-
 /// The operand of v_interp_mov that names the provoking vertex's value.
 constexpr uint32_t provoking_vertex = 2;
 
@@ -84,14 +81,10 @@ public:
 
    llvm_value read_input(const ir_variable &input, uint32_t component) override
    {
-      const ir_qualifiers &qualifiers = input.qualifiers;
       if (!varying_of(input, component))
          return read_builtin(input, component);
-      const pixel_point point = qualifiers.is_sample || state.has_sample_shading
-                                   ? pixel_point::sample
-                                : qualifiers.is_centroid ? pixel_point::centroid
-                                                         : pixel_point::center;
-      return read_varying(input, component, is_flat(input) ? components() : weights(input, point));
+      return read_varying(input, component,
+                          is_flat(input) ? components() : weights(input, point_of(input, state)));
    }
 
    llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
@@ -235,12 +228,6 @@ private:
 
    // Inputs
 
-   static bool is_flat(const ir_variable &input)
-   {
-      return input.qualifiers.interpolation == interpolation_mode::flat ||
-             !input.type->without_arrays()->is_float();
-   }
-
    /// The attribute that an input comes from, unless it is in a register.
    static std::optional<varying> varying_of(const ir_variable &input, uint32_t component)
    {
@@ -264,7 +251,8 @@ private:
    {
       const bool is_linear = input.qualifiers.interpolation == interpolation_mode::noperspective;
       const unsigned first = is_linear ? linear_sample : perspective_sample;
-      return split_vector(build, system_register(first + unsigned(point)), 2);
+      const unsigned place = point == pixel_point::sample ? 0 : 1 + unsigned(point);
+      return split_vector(build, system_register(first + place), 2);
    }
 
    llvm_value read_varying(const ir_variable &input, uint32_t component, const components &weights)

@@ -93,6 +93,9 @@ public:
          masked_here = 0;
          out.reserve(blocks[index].size() * 5 / 4);
          for (const placed_instruction &in : blocks[index]) {
+            if (in.predicate != predication::none &&
+                (in.is_jump() || (in.is_send() && in.destination.is_general())))
+               clear_read_suppression(in);
             add(in);
             if (in.is_jump() && in.jip > index) {
                if (const auto [entry, is_new] = at_joins.try_emplace(in.jip, state); !is_new)
@@ -105,6 +108,30 @@ public:
    }
 
 private:
+   /// Wa_16012061344: fused threads must not part with operands still in the buffers that spare
+   /// them a second read. This moves a register onto itself through all three. It is added here,
+   /// where it can take one that no message is using.
+   void clear_read_suppression(const placed_instruction &near)
+   {
+      register_set in_use;
+      for (unsigned token = 0; token < scoreboard_tokens; token++)
+         in_use |= state.reads[token] | state.writes[token];
+      operand place{
+         .file = register_file::general, .type = data_type::w, .number = 0, .elements = {1, 1, 0}};
+      while (in_use[place.number] && place.number < general_registers - 1)
+         place.number++;
+      operand row = place;
+      row.elements = {4, 4, 1};
+      add({{.op = operation::csel,
+            .width = 4,
+            .ignores_mask = true,
+            .test = condition::equal,
+            .destination = place,
+            .sources = {row, row, place}},
+           near.location,
+           near.live_registers});
+   }
+
    void add(placed_instruction in)
    {
       if (in.op == operation::join) {

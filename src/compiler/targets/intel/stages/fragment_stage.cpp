@@ -16,9 +16,6 @@ constexpr descriptor_field viewport_field{27, 4};
 /// The words of a component's plane.
 enum plane_word : uint32_t { along_first, along_second, at_origin = 3 };
 
-/// In the order of fragment_input.
-enum class pixel_point : unsigned { center, centroid, sample };
-
 class fragment_target final : public stage_target {
 public:
    fragment_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
@@ -63,14 +60,10 @@ public:
 
    llvm_value read_input(const ir_variable &input, uint32_t component) override
    {
-      const ir_qualifiers &qualifiers = input.qualifiers;
       if (!attribute_of(input, component))
          return read_builtin(input, component);
-      const pixel_point point = qualifiers.is_sample || state.has_sample_shading
-                                   ? pixel_point::sample
-                                : qualifiers.is_centroid ? pixel_point::centroid
-                                                         : pixel_point::center;
-      return read_varying(input, component, is_flat(input) ? components() : weights(input, point));
+      return read_varying(input, component,
+                          is_flat(input) ? components() : weights(input, point_of(input, state)));
    }
 
    llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
@@ -202,12 +195,6 @@ private:
    }
 
    // Inputs
-
-   static bool is_flat(const ir_variable &input)
-   {
-      return input.qualifiers.interpolation == interpolation_mode::flat ||
-             !input.type->without_arrays()->is_float();
-   }
 
    static bool is_linear(const ir_variable &input)
    {
