@@ -284,7 +284,7 @@ TEST(xe, names_what_it_cannot_do)
          void main() { )") + statement +
                                  "}";
       try {
-         intel_shader(TEPUI_STAGE_COMPUTE, source, 16, {});
+         const intel_shader compiled(TEPUI_STAGE_COMPUTE, source, 16, {});
          ADD_FAILURE() << statement;
       } catch (const std::runtime_error &error) {
          EXPECT_NE(std::string_view(error.what()).find(message), std::string_view::npos)

@@ -97,6 +97,11 @@ public:
                 (in.is_jump() || (in.is_send() && in.destination.is_general())))
                clear_read_suppression(in);
             add(in);
+            // The first of a block's jumps may take all its channels.
+            if (in.op == operation::goto_) {
+               may_be_idle = true;
+               masked_here = 0;
+            }
             if (in.is_jump() && in.jip > index) {
                if (const auto [entry, is_new] = at_joins.try_emplace(in.jip, state); !is_new)
                   entry->second.merge(state);
