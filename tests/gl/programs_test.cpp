@@ -146,6 +146,32 @@ TEST(gl_programs, uniforms_keep_their_types)
    EXPECT_GL_ERROR(glUniformMatrix2x3fv(2, 2, GL_FALSE, values), GL_INVALID_OPERATION);
 }
 
+TEST(gl_programs, an_array_of_scalars_may_fill_the_varyings)
+{
+   const gl_session session;
+   use_program(
+      {{GL_VERTEX_SHADER, R"(#version 450
+      out block { float values[128]; };
+      void main() { for (int i = 0; i < 128; i++) values[i] = gl_VertexID * 1000 + i; })"},
+       {GL_GEOMETRY_SHADER, R"(#version 450
+      layout(triangles) in;
+      layout(triangle_strip, max_vertices = 3) out;
+      in block { float values[128]; } corners[];
+      out float sum;
+      void main() {
+         float total = 0;
+         for (int i = 0; i < 128; i++) total += corners[1].values[i] - corners[0].values[127 - i];
+         for (int i = 0; i < 3; i++) {
+            sum = abs(total);
+            gl_Position = vec4(i == 1 ? 3 : -1, i == 2 ? 3 : -1, 0, 1);
+            EmitVertex();
+         }
+      })"},
+       fragment("flat in float sum; void main() { color = vec4(0, sum == 128000, 0, 1); }")});
+   glDrawArrays(GL_TRIANGLES, 0, 3);
+   EXPECT_EQ(pixel_at(1, 1), green);
+}
+
 TEST(gl_programs, samplers_of_two_types_cannot_share_a_unit)
 {
    const gl_session session;

@@ -16,8 +16,9 @@ constexpr uint32_t max_patch_vertices = 32;
 constexpr uint32_t max_primitive_vertices = 6;
 constexpr uint32_t max_emitted_vertices = 1024;
 constexpr uint32_t max_geometry_invocations = 32;
-/// Of a record, or of a patch apart from its vertices.
-constexpr uint32_t max_record_words = 320;
+/// Of a record, or of a patch apart from its vertices. OpenGL's 128 components may be an array of
+/// scalars, whose elements take four words each.
+constexpr uint32_t max_record_words = 4 * 128 + 64;
 constexpr uint32_t max_captures = 160;
 
 struct alignas(64) column {
