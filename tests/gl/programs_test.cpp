@@ -172,6 +172,20 @@ TEST(gl_programs, an_array_of_scalars_may_fill_the_varyings)
    EXPECT_EQ(pixel_at(1, 1), green);
 }
 
+TEST(gl_programs, includes_need_their_extension)
+{
+   const gl_session session;
+   const auto add_string =
+      reinterpret_cast<PFNGLNAMEDSTRINGARBPROC>(eglGetProcAddress("glNamedStringARB"));
+   add_string(GL_SHADER_INCLUDE_ARB, -1, "/main", -1, "void main() {}\n");
+   for (const bool is_enabled : {false, true}) {
+      const char *text[] = {"#version 450\n#extension GL_ARB_shading_language_include : ",
+                            is_enabled ? "enable" : "disable", "\n#include \"/main\"\n"};
+      EXPECT_EQ(program_value(glCreateShaderProgramv(GL_FRAGMENT_SHADER, 3, text), GL_LINK_STATUS),
+                is_enabled);
+   }
+}
+
 TEST(gl_programs, samplers_of_two_types_cannot_share_a_unit)
 {
    const gl_session session;

@@ -237,6 +237,9 @@ void preprocessor::implementation::run_include(const token &directive)
    const std::optional<std::string> header = read_header_name();
    if (!header)
       return;
+   // Build tools take it without an extension, as glslc does.
+   if (options.driver)
+      dialect.require({never, never, {extension::ARB_shading_language_include}}, at, "#include");
    // Without the file, nearly every later message would be about a name that it declares.
    if (!options.includes)
       log.fatal(at, "cannot include {}: this compile was given no way to read files", *header);

@@ -121,15 +121,31 @@ bool check_block_header(context &state, const block_syntax &block,
    return false;
 }
 
-bool match_members(context &state, const block_syntax &block,
+/// OpenGL's drivers take gl_Layer and gl_ViewportIndex as members of a vertex shader's block.
+std::optional<ir_member> find_member(const context &state, name_resolver &names,
+                                     const builtin_block_declaration &block, std::string_view name)
+{
+   for (const ir_member &member : block.members) {
+      if (name == member.name)
+         return member;
+   }
+   if (state.dialect.targets_spirv() || state.shader.stage != shader_stage::vertex)
+      return std::nullopt;
+   const auto loose = names.builtins.find(name);
+   if (!loose || (loose->qualifiers.builtin != builtin_variable::layer &&
+                  loose->qualifiers.builtin != builtin_variable::viewport_index))
+      return std::nullopt;
+   return ir_member{.type = loose->type, .qualifiers = loose->qualifiers};
+}
+
+bool match_members(context &state, name_resolver &names, const block_syntax &block,
                    const builtin_block_declaration &original, std::span<ir_member> members)
 {
    bool all_match = true;
    for (size_t i = 0; i < members.size(); i++) {
       const declarator &declared = block.members[i].declared;
-      const auto model = std::ranges::find_if(
-         original.members, [&](const ir_member &member) { return declared.text() == member.name; });
-      if (model == original.members.end()) {
+      const std::optional<ir_member> model = find_member(state, names, original, declared.text());
+      if (!model) {
          state.log.error(declared.at, "'{}' has no member '{}' here", original.name,
                          declared.text());
          all_match = false;
@@ -201,7 +217,7 @@ void redeclare_builtin_block(context &state, name_resolver &names, const block_s
       return state.log.error(block.name.at, "this stage has no built-in block '{}' to redeclare",
                              block.name.text());
    if (!check_block_header(state, block, *original) ||
-       !match_members(state, block, *original, members))
+       !match_members(state, names, block, *original, members))
       return;
    if (qualifiers.location != ir_qualifiers::unset)
       state.log.error(block.name.at, "a built-in block cannot have a 'location'");
