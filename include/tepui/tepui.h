@@ -149,7 +149,7 @@ typedef enum tepui_pipeline_flags {
 typedef struct tepui_pipeline_state {
    size_t struct_size;
    uint32_t flags; /* tepui_pipeline_flags */
-   /* 32 or 64 on AMD; 0 lets the target choose. */
+   /* 32 or 64 on AMD, 8 or 16 on tgl; 0 lets the target choose. */
    uint32_t wave_size;
    /* Every binding of every descriptor set layout, in any order. */
    const tepui_descriptor_binding *descriptor_bindings;

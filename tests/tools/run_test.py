@@ -70,6 +70,13 @@ class Running(CommandTest):
         self.assertRegex(done.stdout.decode(), r"deviceName += Tepui CPU")
         self.assertNotIn(str(BUILD), done.stderr.decode())
         self.assertNotIn("libLLVM", done.stderr.decode())
+        for device, name in [("amd-sim", b"Tepui AMD"), ("intel-sim", b"Tepui Intel")]:
+            self.assertIn(name, self.run_program(prefix / "bin" / "tepui-run", f"--device={device}",
+                                                 "vulkaninfo", "--summary").stdout)
+        done = self.run_program(prefix / "bin" / "tepui-run", "env", "LD_DEBUG=files", "wflinfo",
+                                "-p", "surfaceless_egl", "-a", "gl")
+        self.assertIn(b"renderer string: Tepui CPU", done.stdout)
+        self.assertNotIn(str(BUILD), done.stderr.decode())
 
         next(prefix.rglob("tepui_icd.json")).unlink()
         self.assertIn(b"tepui_icd.json' is not built or installed",
