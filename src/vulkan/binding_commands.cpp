@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <stdexcept>
 
 namespace tepui::vulkan {
 namespace {
@@ -47,6 +48,9 @@ uint32_t index_bytes(VkIndexType type)
 
 void cmd_bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline)
 {
+   // Some programs, Zink among them, bind what a failed creation leaves.
+   if (!pipeline)
+      throw std::invalid_argument("vkCmdBindPipeline was given no pipeline");
    commands->encoder->bind_program(point, *pipeline->program);
    if (pipeline->state)
       commands->bound.changed |= pipeline->state->apply(commands->bound.graphics);

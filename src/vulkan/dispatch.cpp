@@ -46,6 +46,11 @@ template <typename Result, typename First, typename... Rest, Result (*command)(F
 struct guarded<command> {
    static VKAPI_ATTR Result VKAPI_CALL call(First first, Rest... rest) noexcept
    {
+      // Later commands would count on what the failed one has not done.
+      if constexpr (std::is_same_v<First, VkCommandBuffer> && std::is_void_v<Result>) {
+         if (first->status != VK_SUCCESS)
+            return;
+      }
       try {
          return command(first, rest...);
       } catch (...) {

@@ -24,6 +24,7 @@ SAMPLED = {
     "tests/spec/arb_shader_storage_buffer_object/execution": 3,
     "tests/spec/arb_tessellation_shader/execution": 12,
     "tests/spec/glsl-1.50/execution": 12,
+    "tests/spec/nv_shader_atomic_float/execution": 1,
 }
 # Zink fails this on lavapipe too.
 LEFT_OUT = {"vs_block_array.shader_test"}

@@ -243,6 +243,19 @@ TEST_F(pipelines, a_shader_that_cannot_be_compiled_fails_with_a_message)
    EXPECT_NO_THROW(bench.make_compute("void main() {}", {}));
 }
 
+TEST_F(pipelines, binding_no_pipeline_fails_the_command_buffer)
+{
+   NEEDS("VK_EXT_debug_utils");
+   if (!host.is_tepui())
+      GTEST_SKIP() << "it breaks the rules of valid usage";
+   gpu plain({.validates = false});
+   workbench bench(plain);
+   vkCmdBindPipeline(bench.commands, VK_PIPELINE_BIND_POINT_COMPUTE, nullptr);
+   vkCmdDispatch(bench.commands, 1, 1, 1);
+   EXPECT_EQ(vkEndCommandBuffer(bench.commands), VK_ERROR_UNKNOWN);
+   EXPECT_NE(plain.take_errors().at(0).find("no pipeline"), std::string::npos);
+}
+
 TEST_F(pipelines, executables_have_statistics_and_listings)
 {
    NEEDS("pipelineExecutableInfo", "VK_KHR_pipeline_executable_properties");

@@ -31,7 +31,7 @@ uint16_t read_semantics(translator &reader, uint32_t id)
                   semantics_volatile);
 }
 
-/// A minimum or maximum whose sign is not that of the memory, which the IR's atomics take theirs
+/// An operation whose type is not that of the memory, which the IR's atomics take theirs
 /// from. DXC and Zink write these, since their buffers are arrays of unsigned words.
 ir_expression *exchange_until_done(translator &reader, opcode op, ir_expression *path,
                                    ir_expression *operand, ir_memory_order order)
@@ -147,6 +147,15 @@ ir_expression *read_atomic(translator &reader, const instruction &code)
       require(type->is_integer(), "the pointer does not point to an integer");
       return emit(opcode::atomic_add,
                   {path, reader.operation(opcode::negate, type, {reader.value(code[3])})});
+   case OpAtomicFAddEXT:
+      // It is invalid on a word, but Zink 22.3 writes that.
+      if (path->type == scalar_type(base_type::uint32)) {
+         const ir_type *real = scalar_type(base_type::float32);
+         ir_expression *addend = builder.bitcast(reader.as_type(reader.value(code[3]), type), real);
+         return builder.bitcast(exchange_until_done(reader, opcode::add, path, addend, order),
+                                real);
+      }
+      break;
    default: break;
    }
    const spirv_operation &row = *find_core_instruction(code.op);
