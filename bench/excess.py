@@ -69,8 +69,10 @@ def language() -> Iterator[Excess]:
     yield Excess("doubled structure in a buffer", "",
                  shader(["x = s" + ".a" * 60 + ".v;"],
                         [*doubled, "layout(binding = 1) buffer B { S60 s; };"]))
-    yield Excess("large comparisons", None,
+    yield Excess("comparisons of large arrays", None,
                  shader(["float a[1000000], b[1000000];", *["x += float(a == b);"] * 1000]))
+    yield Excess("comparisons of large structures", "memory",
+                 shader(["S19 a, b;", *["x += float(a == b);"] * 1000], doubled[:20]))
     constants = doubling("const S0 c0 = S0(1.0);",
                          "const S{this} c{this} = S{this}(c{last}, c{last});", 19)
     yield Excess("large constants", None, shader(

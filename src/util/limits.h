@@ -44,7 +44,7 @@ constexpr uint32_t ir_statement_depth = 512;
 constexpr uint32_t ir_expression_depth = 512;
 
 /// The IR of one GLSL file, before any pass.
-constexpr uint32_t parsed_bytes = 640 << 20;
+constexpr uint32_t parsed_bytes = 384 << 20;
 
 /// Scalars in one value: a constant, or a variable outside a buffer.
 constexpr uint32_t value_components = 1 << 20;

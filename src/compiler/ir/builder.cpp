@@ -309,30 +309,6 @@ ir_expression *ir_builder::call(ir_function *callee, operand_list arguments)
    return operation(opcode::call, callee->return_type, arguments, {.function = callee});
 }
 
-ir_expression *ir_builder::all_equal(ir_expression *left, ir_expression *right)
-{
-   const ir_type *type = left->type;
-   if (type->is_reference()) {
-      const ir_type *address = scalar_type(base_type::uint64);
-      return all_equal(bitcast(left, address), bitcast(right, address));
-   }
-   if (type->is_scalar_or_vector()) {
-      ir_expression *equal = operation(opcode::equal, {left, right});
-      return type->is_scalar() ? equal : operation(opcode::all, {equal});
-   }
-
-   const ir_reusable lefts = reuse(left);
-   const ir_reusable rights = reuse(right);
-   std::vector<ir_expression *> results;
-   results.reserve(type->part_count());
-   for (uint32_t i = 0; i < type->part_count(); i++)
-      results.push_back(all_equal(part(lefts, i), part(rights, i)));
-   // Pairwise, so that the tree stays shallow however long the array is.
-   for (size_t i = 0; i + 1 < results.size(); i += 2)
-      results.push_back(operation(opcode::logical_and, {results[i], results[i + 1]}));
-   return results.empty() ? bool_constant(true) : results.back();
-}
-
 ir_expression *ir_builder::clone(const ir_expression *tree)
 {
    ir_expression *copy = node(tree->op, tree->type, tree->operands());
@@ -422,6 +398,17 @@ ir_switch *ir_builder::emit_switch(ir_expression *selector, size_t case_count)
 ir_loop *ir_builder::emit_loop()
 {
    return emit<ir_loop>();
+}
+
+std::pair<ir_loop *, ir_variable *> ir_builder::emit_empty_counted_loop(ir_expression *count)
+{
+   ir_variable *counter = shader.create_variable(variable_mode::local, count->type, "element");
+   assign(counter, uint_constant(0));
+   ir_loop *loop = emit_loop();
+   within(loop->continuing,
+          [&] { assign(counter, operation(opcode::add, {variable(counter), uint_constant(1)})); });
+   loop->exit_condition = operation(opcode::equal, {variable(counter), count});
+   return {loop, counter};
 }
 
 void ir_builder::emit_break(ir_statement *target)

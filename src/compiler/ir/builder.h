@@ -114,8 +114,6 @@ public:
                             ir_payload payload = {});
    ir_expression *texture(opcode op, const ir_type *type, const texture_operands &operands);
    ir_expression *call(ir_function *callee, operand_list arguments);
-   /// One boolean: whether two values of any type, aggregates too, are equal in every component.
-   ir_expression *all_equal(ir_expression *left, ir_expression *right);
 
    /// Exactly this node: nothing is folded, simplified or inserted.
    ir_expression *node(opcode op, const ir_type *type, operand_list operands,
@@ -167,6 +165,15 @@ public:
       cursor = saved;
    }
 
+   /// A loop that runs `fill(ir_reusable index)` for each unsigned index below `count`, which is
+   /// not 0.
+   template <typename Fill>
+   void emit_counted_loop(ir_expression *count, Fill &&fill)
+   {
+      const auto [loop, counter] = emit_empty_counted_loop(count);
+      within(loop->body, [&, counter = counter] { fill(reuse(variable(counter))); });
+   }
+
    ir_shader &shader;
    ir_cursor cursor;
    /// What new statements and operations are given.
@@ -175,6 +182,7 @@ public:
 
 private:
    ir_expression *by_column(opcode op, const ir_type *matrix, operand_list operands);
+   std::pair<ir_loop *, ir_variable *> emit_empty_counted_loop(ir_expression *count);
 };
 
 inline ir_reusable::operator ir_expression *() const

@@ -8,6 +8,7 @@ core_sources += files(
   'constructors.cpp',
   'context.cpp',
   'conversions.cpp',
+  'equality.cpp',
   'functions.cpp',
   'interface_rules.cpp',
   'names.cpp',

@@ -1,6 +1,7 @@
 #include "compiler/glsl/semantics/operators.h"
 
 #include "compiler/glsl/semantics/conversions.h"
+#include "compiler/glsl/semantics/equality.h"
 
 namespace tepui::glsl {
 namespace {
@@ -95,23 +96,13 @@ bool operands_fit(const binary_operator &entry, const ir_type *left, const ir_ty
    return false;
 }
 
-ir_expression *emit_equality(ir_builder &builder, opcode op, ir_expression *left,
-                             ir_expression *right)
-{
-   if (left->type->is_scalar())
-      return builder.operation(op, {left, right});
-   if (op == opcode::equal)
-      return builder.all_equal(left, right);
-   if (left->type->is_vector())
-      return builder.operation(opcode::any, {builder.operation(op, {left, right})});
-   return builder.operation(opcode::logical_not, {builder.all_equal(left, right)});
-}
-
-ir_expression *emit_binary(ir_builder &builder, const binary_operator &entry, ir_expression *left,
-                           ir_expression *right)
+ir_expression *emit_binary(ir_builder &builder, const binary_operator &entry, const value &first,
+                           const value &second)
 {
    if (entry.kind == operator_class::equality)
-      return emit_equality(builder, entry.op, left, right);
+      return emit_equality(builder, entry.op, first, second);
+   ir_expression *left = first.tree;
+   ir_expression *right = second.tree;
    const bool is_linear = is_linear_product(entry.op, left->type, right->type);
    if (entry.swaps_operands || (is_linear && left->type->is_scalar()))
       std::swap(left, right);
@@ -294,7 +285,7 @@ value apply_binary(context &state, token_kind operation, source_location at, val
       right.tree = state.builder.convert(right.tree, base);
    }
    const uint8_t added_height = left.type()->is_aggregate() ? 40 : 3;
-   ir_expression *tree = emit_binary(state.builder, entry, left.tree, right.tree);
+   ir_expression *tree = emit_binary(state.builder, entry, left, right);
    if (left.type()->is_aggregate())
       state.check_growth(at);
    left.absorb(right);

@@ -260,20 +260,10 @@ private:
 
    void copy_in_loop(ir_expression *target, ir_expression *model)
    {
-      ir_variable *counter =
-         shader.create_variable(variable_mode::local, scalar_type(base_type::uint32), "element");
-      builder.assign(counter, builder.uint_constant(0));
-      ir_loop *loop = builder.emit_loop();
-      builder.within(loop->body, [&] {
-         ir_expression *element = element_of(model, builder.variable(counter));
-         copy(builder.index(target, builder.variable(counter)), element);
+      builder.emit_counted_loop(builder.uint_constant(model->type->length), [&](ir_reusable index) {
+         ir_expression *element = element_of(model, index);
+         copy(builder.index(target, index), element);
       });
-      builder.within(loop->continuing, [&] {
-         builder.assign(counter, builder.operation(opcode::add, {builder.variable(counter),
-                                                                 builder.uint_constant(1)}));
-      });
-      loop->exit_condition = builder.operation(
-         opcode::equal, {builder.variable(counter), builder.uint_constant(model->type->length)});
    }
 
    ir_shader &shader;

@@ -221,25 +221,14 @@ void copy_logically(translator &reader, const ir_expression &target, const ir_ex
    }
 
    require(loop_depth < 3, "copying arrays of specialized length this deep is not supported");
-   ir_variable *counter =
-      reader.shader.create_variable(variable_mode::local, scalar_type(base_type::uint32));
-   const auto element = [&](const ir_expression &array) {
-      return builder.index(builder.clone(&array), builder.variable(counter));
-   };
-   builder.assign(counter, builder.uint_constant(0));
-   ir_loop *loop = builder.emit_loop();
-   builder.within(loop->body, [&] {
-      copy_logically(reader, *element(target), *element(source), loop_depth + 1);
-   });
-   builder.within(loop->continuing, [&] {
-      builder.assign(counter, builder.operation(opcode::add, {builder.variable(counter),
-                                                              builder.uint_constant(1)}));
-   });
    ir_expression *length =
       type->length_constant
          ? builder.convert(builder.variable(type->length_constant), base_type::uint32)
          : builder.uint_constant(type->length);
-   loop->exit_condition = builder.operation(opcode::equal, {builder.variable(counter), length});
+   builder.emit_counted_loop(length, [&](ir_reusable index) {
+      copy_logically(reader, *builder.index(builder.clone(&target), index),
+                     *builder.index(builder.clone(&source), index), loop_depth + 1);
+   });
 }
 
 ir_expression *read_logical_copy(translator &reader, const instruction &code)
