@@ -95,6 +95,11 @@ def growth() -> Iterator[Excess]:
                   ["layout(binding = 1) buffer B { float big[1000000]; };"])
     yield Excess("large copy, SPIR-V", None, copy, ("-O",))
     yield Excess("large copy, GPU", None, copy, ("-O", *GPU))
+    doubled = doubling("struct S0 { float v; };", "struct S{this} {{ S{last} a, b; }};", 19)
+    copy = shader(["S19 a = s;", "a" + ".a" * 19 + ".v = x;", "t = a;"],
+                  [*doubled, "layout(binding = 1) buffer B { S19 s, t; };"])
+    yield Excess("copied structure, SPIR-V", "at most", copy, ("-O",))
+    yield Excess("copied structure, GPU", "limit", copy, ("-O", *GPU))
     yield Excess("instructions, GPU", "limit", scaling.stores(200000), GPU)
     yield Excess("blocks, GPU", "limit", scaling.loops(20000), ("-O", *GPU))
     yield Excess("specialized array", "components",

@@ -61,6 +61,9 @@ constexpr uint32_t inlined_nodes = 1 << 21;
 /// The same for unrolling, which then leaves loops as they are.
 constexpr uint32_t unrolled_nodes = 1 << 18;
 
+/// The IR that taking aggregates apart may add to a shader.
+constexpr uint32_t aggregate_bytes = 64 << 20;
+
 /// What one shader may hand to LLVM, whose time grows with the square of the blocks.
 constexpr uint32_t generated_instructions = 500000;
 constexpr uint32_t generated_blocks = 8000;

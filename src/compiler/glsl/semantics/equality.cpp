@@ -7,9 +7,11 @@ namespace {
 constexpr uint32_t unrolled_elements = 32;
 
 struct comparison {
-   ir_builder &builder;
+   context &state;
+   source_location at;
    /// A constant expression must stay an expression.
    bool may_loop;
+   ir_builder &builder = state.builder;
 
    ir_expression *all_equal(ir_expression *left, ir_expression *right)
    {
@@ -23,6 +25,7 @@ struct comparison {
          return type->is_scalar() ? equal : builder.operation(opcode::all, {equal});
       }
 
+      state.check_growth(at);
       const ir_reusable lefts = builder.reuse(left);
       const ir_reusable rights = builder.reuse(right);
       const bool loops = may_loop && type->is_array() && type->length > unrolled_elements;
@@ -56,8 +59,9 @@ struct comparison {
 
 } // namespace
 
-ir_expression *emit_equality(ir_builder &builder, opcode op, const value &left, const value &right)
+ir_expression *emit_equality(context &state, opcode op, const value &left, const value &right)
 {
+   ir_builder &builder = state.builder;
    if (left.type()->is_scalar())
       return builder.operation(op, {left.tree, right.tree});
    if (op != opcode::equal && left.type()->is_vector())
@@ -65,7 +69,7 @@ ir_expression *emit_equality(ir_builder &builder, opcode op, const value &left, 
 
    const bool may_loop =
       builder.cursor.list && std::min(left.level, right.level) == constness::variable;
-   ir_expression *equal = comparison{builder, may_loop}.all_equal(left.tree, right.tree);
+   ir_expression *equal = comparison{state, left.at, may_loop}.all_equal(left.tree, right.tree);
    return op == opcode::equal ? equal : builder.operation(opcode::logical_not, {equal});
 }
 

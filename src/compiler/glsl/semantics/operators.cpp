@@ -96,17 +96,17 @@ bool operands_fit(const binary_operator &entry, const ir_type *left, const ir_ty
    return false;
 }
 
-ir_expression *emit_binary(ir_builder &builder, const binary_operator &entry, const value &first,
+ir_expression *emit_binary(context &state, const binary_operator &entry, const value &first,
                            const value &second)
 {
    if (entry.kind == operator_class::equality)
-      return emit_equality(builder, entry.op, first, second);
+      return emit_equality(state, entry.op, first, second);
    ir_expression *left = first.tree;
    ir_expression *right = second.tree;
    const bool is_linear = is_linear_product(entry.op, left->type, right->type);
    if (entry.swaps_operands || (is_linear && left->type->is_scalar()))
       std::swap(left, right);
-   return builder.operation(is_linear ? opcode::matrix_multiply : entry.op, {left, right});
+   return state.builder.operation(is_linear ? opcode::matrix_multiply : entry.op, {left, right});
 }
 
 /// The bytes between neighbouring blocks, or 0 after an error.
@@ -285,9 +285,7 @@ value apply_binary(context &state, token_kind operation, source_location at, val
       right.tree = state.builder.convert(right.tree, base);
    }
    const uint8_t added_height = left.type()->is_aggregate() ? 40 : 3;
-   ir_expression *tree = emit_binary(state.builder, entry, left, right);
-   if (left.type()->is_aggregate())
-      state.check_growth(at);
+   ir_expression *tree = emit_binary(state, entry, left, right);
    left.absorb(right);
    return state.result(left, tree, added_height);
 }

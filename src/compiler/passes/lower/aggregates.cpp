@@ -14,6 +14,7 @@
 #include "compiler/passes/lower/steps.h"
 #include "util/diagnostics.h"
 #include "util/hash_map.h"
+#include "util/limits.h"
 
 namespace tepui::lowering_steps {
 namespace {
@@ -34,7 +35,8 @@ bool is_sparse(const ir_expression &node)
 class aggregate_lowering {
 public:
    aggregate_lowering(ir_shader &shader, diagnostics &log)
-      : shader(shader), log(log), builder(shader), models(shader.variables.size())
+      : shader(shader), log(log), builder(shader), models(shader.variables.size()),
+        bytes_before(shader.memory().reserved_bytes())
    {
    }
 
@@ -253,9 +255,19 @@ private:
                  model->op != opcode::construct) {
          copy_in_loop(target, model);
       } else {
+         check_growth();
          for (uint32_t i = 0; i < type->part_count(); i++)
             copy(builder.part(target, i), part_of(model, i));
       }
+   }
+
+   /// No loop can copy a structure, and a few lines of source can declare one of any size.
+   void check_growth() const
+   {
+      if (shader.memory().reserved_bytes() - bytes_before > limits::aggregate_bytes)
+         log.fatal(builder.location,
+                   "copying structures member by member takes more than the limit of {} MiB",
+                   limits::aggregate_bytes >> 20);
    }
 
    void copy_in_loop(ir_expression *target, ir_expression *model)
@@ -272,6 +284,7 @@ private:
    /// By the id of a temporary.
    std::vector<ir_expression *> models;
    hash_map<const ir_scalar *, ir_variable *> tables;
+   const size_t bytes_before;
 };
 
 } // namespace

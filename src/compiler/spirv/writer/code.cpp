@@ -43,7 +43,9 @@ spirv_id code_builder::compute(Op op, spirv_id type, words operands, uint8_t fla
 {
    if (is_specializing)
       return specialize(op, type, operands);
-   if (!module.options.optimizes)
+   // A module this large is on its way to SPIR-V's limit, and each search would miss the cache.
+   constexpr uint32_t most_shared_ids = 1 << 20;
+   if (!module.options.optimizes || module.id_bound() > most_shared_ids)
       return perform(op, type, operands, flags);
 
    spirv_id &id = module.known.find({op, type, flags}, operands);
