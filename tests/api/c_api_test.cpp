@@ -421,6 +421,24 @@ TEST_P(small_stack, compiles_within_the_limits_and_refuses_past_them)
 INSTANTIATE_TEST_SUITE_P(c_api, small_stack, testing::ValuesIn(deep_shapes),
                          [](const auto &shape) { return shape.param.name; });
 
+TEST(c_api, refuses_to_take_a_huge_structure_apart)
+{
+   const auto shader = [](std::string_view statement) {
+      std::string text = "#version 450\nstruct S0 { float v; };\n";
+      for (int i = 0; i < 19; i++)
+         text += fmt::format("struct S{} {{ S{} a, b; }};\n", i + 1, i);
+      return fmt::format(
+         "{}layout(binding = 0) buffer B {{ S19 s, t; bool same; }};\nvoid main() {{ {} }}", text,
+         statement);
+   };
+   tepui_options options = options_for(TEPUI_OUTPUT_CODE);
+   options.target = "gfx1030";
+   EXPECT_TRUE(compiled(options, input_of("a.comp", shader("s = t;")))
+                  .fails(TEPUI_ERROR_INPUT, "member by member"));
+   EXPECT_TRUE(compiled(options, input_of("a.comp", shader("same = s == t;")))
+                  .fails(TEPUI_ERROR_INPUT, "MB of memory"));
+}
+
 TEST(c_api, refuses_a_file_past_the_size_limit)
 {
    const std::string text(limits::source_bytes + 1, ' ');

@@ -122,6 +122,26 @@ INSTANTIATE_TEST_SUITE_P(files, glsl_program,
                          testing::ValuesIn(test::files_in("tests/glsl/programs")),
                          [](const auto &file) { return test::test_name_of(file.param); });
 
+/// lavapipe of Mesa 22.3 takes many minutes to compile local arrays of this size.
+TEST(glsl_program_without_driver, compares_long_arrays_within_long_arrays)
+{
+   check_program(R"(
+      struct Row { vec2 cells[33]; int tag; };
+      void main() {
+         Row rows[33], others[33];
+         for (int i = 0; i < n[33]; i++) {
+            rows[i].tag = i;
+            for (int j = 0; j < n[33]; j++)
+               rows[i].cells[j] = vec2(i, j);
+         }
+         others = rows;
+         put(rows == others);
+         others[32].cells[32].y = 0;
+         put(vec2(rows == others, rows[31] == others[31]));
+      })",
+                 {1, 0, 1}, false);
+}
+
 /// `pattern` for each number below 600, which is more than the IR's limits on depth.
 std::string long_chain(std::string_view pattern)
 {

@@ -1,6 +1,5 @@
 // Arrays of more than 32 elements are compared in a loop.
 
-struct Row { vec2 cells[33]; int tag; };
 layout(binding = 2) buffer Scratch { int stored[40]; };
 
 #define TEN(v) v, v, v, v, v, v, v, v, v, v
@@ -28,15 +27,4 @@ void main()
       a[trips++] = 0;
    while (a != zeros);
    put(trips);                               // => 40
-
-   Row rows[33], others[33];
-   for (int i = 0; i < n[33]; i++) {
-      rows[i].tag = i;
-      for (int j = 0; j < n[33]; j++)
-         rows[i].cells[j] = vec2(i, j);
-   }
-   others = rows;
-   put(rows == others);                      // => 1
-   others[32].cells[32].y = 0;
-   put(vec2(rows == others, rows[31] == others[31]));   // => 0 1
 }
