@@ -305,6 +305,25 @@ lanes multiply_add(const lanes &left, const lanes &right, const lanes &addend)
       typed.code->build.call("llvm.fmuladd", {of(left), of(right), of(addend)}), typed.type);
 }
 
+lanes sum_of_paired_products(const lanes &left, const lanes &right)
+{
+#ifdef __x86_64__
+   lane_builder &code = *left.code;
+   llvm_builder &build = code.build;
+   const char *name = code.width == 16  ? "llvm.x86.avx512.pmaddw.d.512"
+                      : code.width == 8 ? "llvm.x86.avx2.pmadd.wd"
+                                        : "llvm.x86.sse2.pmadd.wd";
+   llvm_type halves = build.vector_type(build.i16, 2 * code.width);
+   return code.wrap(build.call(name, code.type_of(varying(int32)),
+                               {build.bitcast(left.spread().value, halves),
+                                build.bitcast(right.spread().value, halves)}),
+                    int32);
+#else
+   const auto high = [](const lanes &word) { return word.as(int32) >> 16; };
+   return high(left << 16) * high(right << 16) + high(left) * high(right);
+#endif
+}
+
 lanes bit_count(const lanes &value)
 {
    return call_intrinsic("llvm.ctpop", value);

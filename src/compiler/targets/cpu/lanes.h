@@ -111,6 +111,8 @@ lanes round_even(const lanes &value);
 lanes sqrt(const lanes &value);
 /// Fused if the processor can.
 lanes multiply_add(const lanes &left, const lanes &right, const lanes &addend);
+/// Multiplies the signed halves of words, and adds the two products of each.
+lanes sum_of_paired_products(const lanes &left, const lanes &right);
 lanes bit_count(const lanes &value);
 /// The width for 0.
 lanes trailing_zeros(const lanes &value);

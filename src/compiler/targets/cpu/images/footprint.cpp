@@ -6,27 +6,6 @@
 namespace tepui::host {
 namespace {
 
-#ifdef __x86_64__
-constexpr bool has_paired_products = true;
-#else
-constexpr bool has_paired_products = false;
-#endif
-
-/// Multiplies the signed halves of words, and adds the two products of each.
-lanes sum_of_paired_products(const lanes &left, const lanes &right)
-{
-   lane_builder &code = *left.code;
-   llvm_builder &build = code.build;
-   const char *name = code.width == 16  ? "llvm.x86.avx512.pmaddw.d.512"
-                      : code.width == 8 ? "llvm.x86.avx2.pmadd.wd"
-                                        : "llvm.x86.sse2.pmadd.wd";
-   llvm_type halves = build.vector_type(build.i16, 2 * code.width);
-   return code.wrap(build.call(name, code.type_of(varying(int32)),
-                               {build.bitcast(left.spread().value, halves),
-                                build.bitcast(right.spread().value, halves)}),
-                    int32);
-}
-
 lanes as_float(const lanes &size)
 {
    return size.as(int32).to(float32);
@@ -263,9 +242,9 @@ lanes footprint::blend(const lanes &first, const lanes &second, const lanes &wei
 
 bool footprint::can_filter_bytes() const
 {
-   return has_paired_products && format.number == number_format::unorm && format.bits == 8 &&
-          places.size() == 4 && is_corner.empty() && !axes[0].is_border[0].exists() &&
-          !axes[1].is_border[0].exists() && !key.filter.reduction && !key.operation.compares;
+   return format.number == number_format::unorm && format.bits == 8 && places.size() == 4 &&
+          is_corner.empty() && !axes[0].is_border[0].exists() && !axes[1].is_border[0].exists() &&
+          !key.filter.reduction && !key.operation.compares;
 }
 
 /// With weights of 14 bits, so that one instruction weighs and adds two texels of a row.

@@ -1,6 +1,7 @@
 #include "compiler/targets/cpu/images/image_memory.h"
 
 #include "compiler/targets/cpu/images/decoded_blocks.h"
+#include "compiler/targets/cpu/images/lane_s3tc.h"
 #include "compiler/targets/cpu/lane_texels.h"
 
 #include <algorithm>
@@ -63,17 +64,20 @@ lanes image_level::offset_of(const texel_place &place) const
    return row + in_blocks(place.x, format.block_width) * format.bytes;
 }
 
+lanes image_level::index_in_block(const texel_place &place) const
+{
+   const lanes column = place.x % format.block_width;
+   return place.y.exists() ? column + place.y % format.block_height * format.block_width : column;
+}
+
 std::vector<lanes_list> image_level::read_blocks(std::span<const texel_place> places) const
 {
    const unsigned vector_bytes = 4 * code.width;
    const unsigned half = places.size() * vector_bytes;
    const lanes exchanged = code.stack(2 * half);
    for (unsigned i = 0; i < places.size(); i++) {
-      lanes index = places[i].x % format.block_width;
-      if (places[i].y.exists())
-         index = index + places[i].y % format.block_height * format.block_width;
       code.store_vector(offset_of(places[i]).spread(), exchanged, i * vector_bytes);
-      code.store_vector(index.spread(), exchanged, half + i * vector_bytes);
+      code.store_vector(index_in_block(places[i]).spread(), exchanged, half + i * vector_bytes);
    }
    code.call(block_reader_name, {code.constant(uint32, uint32_t(format.format)), image.address(),
                                  exchanged, code.constant(uint32, half / 4)});
@@ -87,11 +91,14 @@ std::vector<lanes_list> image_level::read_blocks(std::span<const texel_place> pl
 
 std::vector<lanes_list> image_level::read(std::span<const texel_place> places) const
 {
-   if (format.is_compressed())
+   if (format.encoding > format_encoding::bc5)
       return read_blocks(places);
    std::vector<lanes_list> texels;
-   for (const texel_place &place : places)
+   for (const texel_place &place : places) {
       texels.push_back(gather_words(image.address(), offset_of(place), words_of(format)));
+      if (format.is_compressed())
+         texels.back() = {decode_s3tc_lanes(format, texels.back(), index_in_block(place))};
+   }
    return texels;
 }
 

@@ -56,6 +56,7 @@ public:
 
 private:
    lanes from_table(size_t table) const;
+   lanes index_in_block(const texel_place &place) const;
    std::vector<lanes_list> read_blocks(std::span<const texel_place> places) const;
 
    const image_fields &image;

@@ -5,6 +5,7 @@ host_sources += files(
   'decoded_blocks.cpp',
   'footprint.cpp',
   'image_memory.cpp',
+  'lane_s3tc.cpp',
   'routines.cpp',
   'sampling.cpp',
   'texel_access.cpp',
