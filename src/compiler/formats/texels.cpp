@@ -203,12 +203,13 @@ void unpack_wide(const format_info &format, const std::byte *source, texel_value
 
 void pack_wide(const format_info &format, const texel_value &texel, std::byte *destination)
 {
+   std::array<uint64_t, 4> raw{};
    for (unsigned i = 0; i < format.channels; i++) {
-      const uint64_t raw = !format.is_integer() ? std::bit_cast<uint64_t>(double(texel.float32[i]))
-                           : format.is_signed_number() ? uint64_t(int64_t(texel.int32[i]))
-                                                       : texel.uint32[i];
-      std::memcpy(destination + i * sizeof raw, &raw, sizeof raw);
+      raw[i] = !format.is_integer()        ? std::bit_cast<uint64_t>(double(texel.float32[i]))
+               : format.is_signed_number() ? uint64_t(int64_t(texel.int32[i]))
+                                           : texel.uint32[i];
    }
+   std::memcpy(destination, raw.data(), format.bytes);
 }
 
 } // namespace

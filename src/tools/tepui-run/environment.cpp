@@ -46,7 +46,7 @@ std::string find_system_manifests(std::string_view folder, std::string_view part
            std::filesystem::directory_iterator(path(root) / folder, unreadable)) {
          if (file.extension() == ".json" &&
              file.filename().string().find(part) != std::string::npos)
-            found += (found.empty() ? "" : ":") + file.string();
+            found.append(found.empty() ? "" : ":").append(file.string());
       }
    }
    if (found.empty())

@@ -249,7 +249,7 @@ value kernel_builder::in_own_unit(const value &source)
 
 value kernel_builder::compute(operation op, data_type type, std::array<value, 3> sources)
 {
-   const unsigned count = info(op).sources;
+   const size_t count = std::min<size_t>(info(op).sources, sources.size());
    if (sources[0].is_immediate() && commutes(op))
       std::swap(sources[0], sources[1]);
    bool is_uniform = true;
