@@ -29,6 +29,20 @@ std::string_view name_for_messages(const ir_variable &variable)
 
 } // namespace
 
+components gpu_target::effect(const ir_expression &operation, std::span<const components> operands)
+{
+   const opcode op = operation.op;
+   if (op >= opcode::subgroup_elect && op <= opcode::quad_swap)
+      return subgroup_operation(operation, operands);
+   if (op == opcode::read_clock)
+      return read_clock(operation.type,
+                        memory_scope(operation.payload.number) > memory_scope::subgroup);
+   if (op != opcode::barrier)
+      refuse(fmt::format("'{}' in a {} shader", info(op).name, info(source_stage).name));
+   barrier(operation.payload.order);
+   return {};
+}
+
 const placed_binding &find_binding(const shader_target &target, const descriptor_layout &layout,
                                    const ir_variable &variable, bool wants_image)
 {

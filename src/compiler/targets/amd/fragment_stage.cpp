@@ -1,31 +1,13 @@
 #include "compiler/targets/amd/fragment_exports.h"
+#include "compiler/targets/amd/graphics_registers.h"
 
 namespace tepui::amd {
 namespace {
 
 constexpr unsigned amdgpu_ps = 89;
 
-/// After the primitive mask come the VGPRs, in the order of SPI_PS_INPUT_ENA's bits. LLVM drops
-/// those that are not used.
-enum fragment_register : unsigned {
-   primitive_mask,
-   perspective_sample,
-   perspective_center,
-   perspective_centroid,
-   perspective_pull_model,
-   linear_sample,
-   linear_center,
-   linear_centroid,
-   line_stipple,
-   position_x,
-   position_y,
-   position_z,
-   position_w,
-   front_face,
-   ancillary_data,
-   sample_coverage,
-   fixed_position,
-};
+/// The first system register. Each pixel_input follows it, and LLVM drops those that are not used.
+constexpr unsigned primitive_mask = 0;
 
 /// The operand of v_interp_mov that names the provoking vertex's value.
 constexpr uint32_t provoking_vertex = 2;
@@ -40,10 +22,10 @@ constexpr derivative_lanes coarse_y{0b00'00'00'00, 0b10'10'10'10};
 constexpr derivative_lanes fine_x{0b10'10'00'00, 0b11'11'01'01};
 constexpr derivative_lanes fine_y{0b01'00'01'00, 0b11'10'11'10};
 
-class fragment_target final : public stage_target {
+class fragment_target final : public interpolating_target<stage_target> {
 public:
    fragment_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
-      : stage_target(build, log, setup, hardware_stage::fragment)
+      : interpolating_target(build, log, setup, hardware_stage::fragment)
    {
       metadata.runs_per_sample = state.has_sample_shading || state.declares_sample_rate;
    }
@@ -77,33 +59,6 @@ public:
                                           word,
                                           word};
       begin_function(amdgpu_ps, std::move(wanted), registers);
-   }
-
-   llvm_value read_input(const ir_variable &input, uint32_t component) override
-   {
-      if (!varying_of(input, component))
-         return read_builtin(input, component);
-      return read_varying(input, component,
-                          is_flat(input) ? components() : weights(input, point_of(input, state)));
-   }
-
-   llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
-                          const components &where) override
-   {
-      if (!varying_of(input, component) || is_flat(input))
-         return read_input(input, component);
-      if (op == opcode::interpolate_at_centroid)
-         return read_varying(input, component, weights(input, pixel_point::centroid));
-
-      const components offset =
-         op == opcode::interpolate_at_sample ? sample_offset(where[0]) : where;
-      components moved = weights(input, pixel_point::center);
-      for (llvm_value &weight : moved) {
-         llvm_value across = build.multiply(derivative(weight, coarse_x), offset[0]);
-         llvm_value down = build.multiply(derivative(weight, coarse_y), offset[1]);
-         weight = build.add(build.add(weight, across), down);
-      }
-      return read_varying(input, component, moved);
    }
 
    void discard(llvm_value condition) override
@@ -149,9 +104,9 @@ public:
 
    components subpass_coordinate() override
    {
-      llvm_value pixel = system_register(fixed_position);
+      llvm_value pixel = input_register(pixel_input::fixed_position);
       return {build.field(pixel, 0, 16), build.shift_right(pixel, build.word(16)),
-              field(system_register(ancillary_data), ancillary::layer)};
+              field(input_register(pixel_input::ancillary), ancillary::layer)};
    }
 
    void end(std::span<const output_value> outputs) override
@@ -228,6 +183,11 @@ private:
 
    // Inputs
 
+   llvm_value input_register(pixel_input first, unsigned offset = 0)
+   {
+      return system_register(primitive_mask + 1 + unsigned(first) + offset);
+   }
+
    /// The attribute that an input comes from, unless it is in a register.
    static std::optional<varying> varying_of(const ir_variable &input, uint32_t component)
    {
@@ -246,16 +206,22 @@ private:
       }
    }
 
-   /// The barycentric coordinates i and j.
-   components weights(const ir_variable &input, pixel_point point)
+   bool is_varying(const ir_variable &input, uint32_t component) const override
    {
-      const bool is_linear = input.qualifiers.interpolation == interpolation_mode::noperspective;
-      const unsigned first = is_linear ? linear_sample : perspective_sample;
-      const unsigned place = point == pixel_point::sample ? 0 : 1 + unsigned(point);
-      return split_vector(build, system_register(first + place), 2);
+      return varying_of(input, component).has_value();
    }
 
-   llvm_value read_varying(const ir_variable &input, uint32_t component, const components &weights)
+   /// The barycentric coordinates i and j.
+   components weights(const ir_variable &input, pixel_point point) override
+   {
+      const bool is_linear = input.qualifiers.interpolation == interpolation_mode::noperspective;
+      const auto first = is_linear ? pixel_input::linear_sample : pixel_input::perspective_sample;
+      const unsigned place = point == pixel_point::sample ? 0 : 1 + unsigned(point);
+      return split_vector(build, input_register(first, place), 2);
+   }
+
+   llvm_value read_varying(const ir_variable &input, uint32_t component,
+                           const components &weights) override
    {
       if (input.qualifiers.interpolation == interpolation_mode::per_vertex)
          refuse("a per-vertex input of a fragment shader");
@@ -283,7 +249,18 @@ private:
       return build.call("llvm.amdgcn.interp.p2", {partial, weights[1], channel, attribute, mask});
    }
 
-   components sample_offset(llvm_value sample)
+   components weights_at_offset(const ir_variable &input, const components &offset) override
+   {
+      components moved = weights(input, pixel_point::center);
+      for (llvm_value &weight : moved) {
+         llvm_value across = build.multiply(derivative(weight, coarse_x), offset[0]);
+         llvm_value down = build.multiply(derivative(weight, coarse_y), offset[1]);
+         weight = build.add(build.add(weight, across), down);
+      }
+      return moved;
+   }
+
+   components weights_at_sample(const ir_variable &input, llvm_value sample) override
    {
       constexpr uint32_t position_bytes = 8;
       llvm_value index =
@@ -296,12 +273,12 @@ private:
                       2);
       for (llvm_value &axis : offset)
          axis = build.subtract(axis, build.real(build.f32, 0.5));
-      return offset;
+      return weights_at_offset(input, offset);
    }
 
    llvm_value read_coordinate(uint32_t component)
    {
-      llvm_value value = system_register(position_x + component);
+      llvm_value value = input_register(pixel_input::position_x, component);
       if (component == 3)
          return build.call("llvm.amdgcn.rcp", {value});
       if (component < 2 && shader.modes.is_pixel_center_integer)
@@ -309,26 +286,28 @@ private:
       return value;
    }
 
-   llvm_value read_builtin(const ir_variable &input, uint32_t component)
+   llvm_value read_builtin(const ir_variable &input, uint32_t component) override
    {
       const auto from_ancillary = [&](bit_field which) {
-         return field(system_register(ancillary_data), which);
+         return field(input_register(pixel_input::ancillary), which);
       };
       switch (input.qualifiers.builtin) {
       case builtin_variable::frag_coord: return read_coordinate(component);
       case builtin_variable::front_facing:
-         return build.compare(comparison::not_equal, system_register(front_face), build.word(0));
+         return build.compare(comparison::not_equal, input_register(pixel_input::front_face),
+                              build.word(0));
       case builtin_variable::layer: return from_ancillary(ancillary::layer);
       case builtin_variable::sample_id: return from_ancillary(ancillary::sample_id);
       case builtin_variable::sample_position:
-         return build.call("llvm.amdgcn.fract", {system_register(position_x + component)});
+         return build.call("llvm.amdgcn.fract",
+                           {input_register(pixel_input::position_x, component)});
       case builtin_variable::sample_mask:
          if (component > 0)
             return build.word(0);
          if (!metadata.runs_per_sample)
-            return system_register(sample_coverage);
+            return input_register(pixel_input::sample_coverage);
          return build.bit_and(
-            system_register(sample_coverage),
+            input_register(pixel_input::sample_coverage),
             build.shift_left(build.word(1), from_ancillary(ancillary::sample_id)));
       case builtin_variable::helper_invocation:
          return build.bit_not(build.call("llvm.amdgcn.live.mask", build.i1, {}));

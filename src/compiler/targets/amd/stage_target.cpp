@@ -57,7 +57,7 @@ uint32_t reported_registers::operator[](uint32_t address) const
 
 stage_target::stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                            hardware_stage stage)
-   : gpu_target(build, log, setup.chip.name), shader_setup(setup),
+   : gpu_target(build, log, setup.chip.name, setup.shader.stage), shader_setup(setup),
      metadata{.stage = stage, .wave_size = setup.wave_size}
 {
 }
@@ -226,20 +226,8 @@ llvm_value stage_target::arithmetic(opcode op, base_type base, value_list operan
    return nullptr;
 }
 
-components stage_target::effect(const ir_expression &operation,
-                                std::span<const components> operands)
+components stage_target::read_clock(const ir_type *type, bool is_shared)
 {
-   const opcode op = operation.op;
-   if (op >= opcode::subgroup_elect && op <= opcode::quad_swap)
-      return subgroup_operation(operation, operands);
-   if (op == opcode::barrier) {
-      barrier(operation.payload.order);
-      return {};
-   }
-   if (op != opcode::read_clock)
-      refuse(fmt::format("'{}' in a {} shader", info(op).name, info(shader.stage).name));
-
-   const bool is_shared = memory_scope(operation.payload.number) > memory_scope::subgroup;
    constexpr uint32_t get_realtime = 0x83;
    llvm_value time =
       !is_at_least(architecture::rdna3)
@@ -247,9 +235,8 @@ components stage_target::effect(const ir_expression &operation,
                       {})
       : is_shared ? build.call("llvm.amdgcn.s.sendmsg.rtn", build.i64, {build.word(get_realtime)})
                   : build.call("llvm.readcyclecounter", build.i64, {});
-   const unsigned count = operation.type->rows;
-   llvm_type type = build.vector_type(build.type_of(operation.type->base), count);
-   return split_vector(build, build.bitcast(time, type), count);
+   llvm_type parts = build.vector_type(build.type_of(type->base), type->rows);
+   return split_vector(build, build.bitcast(time, parts), type->rows);
 }
 
 } // namespace tepui::amd

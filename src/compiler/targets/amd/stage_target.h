@@ -41,7 +41,7 @@ public:
    // stage_target.cpp
    llvm_value arithmetic(opcode op, base_type base, value_list operands) override;
    unsigned constant_address_space() const override { return address_space::constant; }
-   components effect(const ir_expression &operation, std::span<const components> operands) override;
+   components read_clock(const ir_type *type, bool is_shared) override;
    /// Null if it has no register.
    llvm_value user_register(user_data_kind kind, uint32_t index = 0) const;
    llvm_value field(llvm_value word, bit_field which);
@@ -63,7 +63,7 @@ public:
    void store(const memory_place &place, const components &value) override;
    llvm_value atomic(const memory_place &place, const atomic_call &call) override;
    llvm_value block_size(const descriptor_reference &block) override;
-   void barrier(const ir_memory_order &order);
+   void barrier(const ir_memory_order &order) override;
 
    // images.cpp
    components texture(const texture_call &call) override;
@@ -72,7 +72,7 @@ public:
    // subgroups.cpp
    llvm_value opaque_true() override;
    components subgroup_operation(const ir_expression &operation,
-                                 std::span<const components> operands);
+                                 std::span<const components> operands) override;
    /// Null unless the input is about subgroups.
    llvm_value subgroup_input(builtin_variable input, uint32_t component);
    /// Each lane of a quad takes the value of the lane that its two bits of `pattern` name.

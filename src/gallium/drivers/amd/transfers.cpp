@@ -183,6 +183,7 @@ image_view slices_view(const image &whole, VkImageAspectFlags aspect, uint32_t l
 
 struct image_box : texel_box {
    using texel_box::texel_box;
+   image_box(const texel_box &box) : texel_box(box) {}
 
    bool is_linear() const { return swizzle_mode_of(whole) == swizzle_mode::linear; }
 
@@ -313,19 +314,15 @@ void copy_from_image(recorder &out, const image &source, device_address destinat
 void copy_image(recorder &out, const image &source, const image &destination,
                 const VkImageCopy &region)
 {
-   const VkImageAspectFlags mask = region.srcSubresource.aspectMask;
-   for (const VkImageAspectFlags aspect : aspects_in(mask)) {
-      const image_box from(source, aspect, region.srcSubresource, region.srcOffset, region.extent);
-      const image_box to(destination,
-                         std::has_single_bit(mask) ? region.dstSubresource.aspectMask : aspect,
-                         region.dstSubresource, region.dstOffset, region.extent);
-      if (from.is_linear() && to.is_linear()) {
-         copy_rows(out.stream, from.rows(), to.rows(), from);
-      } else {
-         run_transfer(out, image_source(from.view), image_destination(to.view),
-                      {.from = from.start, .to = to.start, .size = from.size});
-      }
-   }
+   for_each_copied_box(source, destination, region,
+                       [&](const image_box &from, const image_box &to) {
+                          if (from.is_linear() && to.is_linear()) {
+                             copy_rows(out.stream, from.rows(), to.rows(), from);
+                          } else {
+                             run_transfer(out, image_source(from.view), image_destination(to.view),
+                                          {.from = from.start, .to = to.start, .size = from.size});
+                          }
+                       });
 }
 
 void blit_image(recorder &out, const image &source, const image &destination,

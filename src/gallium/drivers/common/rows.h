@@ -53,6 +53,19 @@ struct texel_box {
    std::array<int32_t, 4> start;
 };
 
+/// Calls `copy(texel_box from, texel_box to)` for each aspect of a copy between images.
+template <typename Copy>
+void for_each_copied_box(const image &source, const image &destination, const VkImageCopy &region,
+                         const Copy &copy)
+{
+   const VkImageAspectFlags mask = region.srcSubresource.aspectMask;
+   for (const VkImageAspectFlags aspect : aspects_in(mask)) {
+      const VkImageAspectFlags written = mask == aspect ? region.dstSubresource.aspectMask : aspect;
+      copy(texel_box(source, aspect, region.srcSubresource, region.srcOffset, region.extent),
+           texel_box(destination, written, region.dstSubresource, region.dstOffset, region.extent));
+   }
+}
+
 row_layout rows_of(device_address buffer, const VkBufferImageCopy &region,
                    const format_info &plane);
 

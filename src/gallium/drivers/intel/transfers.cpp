@@ -74,14 +74,10 @@ void fill_rows(recorder &out, std::span<const std::byte> texel, const row_layout
 void copy_image(recorder &out, const image &source, const image &destination,
                 const VkImageCopy &region)
 {
-   const VkImageAspectFlags mask = region.srcSubresource.aspectMask;
-   for (const VkImageAspectFlags aspect : aspects_in(mask)) {
-      const texel_box from(source, aspect, region.srcSubresource, region.srcOffset, region.extent);
-      const texel_box to(destination,
-                         std::has_single_bit(mask) ? region.dstSubresource.aspectMask : aspect,
-                         region.dstSubresource, region.dstOffset, region.extent);
-      copy_rows(out, from.rows(), to.rows(), size_of(from));
-   }
+   for_each_copied_box(source, destination, region,
+                       [&](const texel_box &from, const texel_box &to) {
+                          copy_rows(out, from.rows(), to.rows(), size_of(from));
+                       });
 }
 
 void clear_image(recorder &out, const image &destination, const VkImageSubresourceRange &range,

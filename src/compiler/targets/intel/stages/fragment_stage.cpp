@@ -16,10 +16,10 @@ constexpr descriptor_field viewport_field{27, 4};
 /// The words of a component's plane.
 enum plane_word : uint32_t { along_first, along_second, at_origin = 3 };
 
-class fragment_target final : public stage_target {
+class fragment_target final : public interpolating_target<stage_target> {
 public:
    fragment_target(llvm_builder &build, diagnostics &log, const shader_setup &setup)
-      : stage_target(build, log, setup, hardware_stage::fragment),
+      : interpolating_target(build, log, setup, hardware_stage::fragment),
         // Derivatives after a discard are undefined, but many shaders count on them.
         keeps_discarded(survey.derives_after_discard &&
                         !survey.has_any(opcode::subgroup_elect, opcode::quad_swap) &&
@@ -56,26 +56,6 @@ public:
          *variable = build.allocate_variable(build.i1);
          build.store(build.boolean(false), *variable, {});
       }
-   }
-
-   llvm_value read_input(const ir_variable &input, uint32_t component) override
-   {
-      if (!attribute_of(input, component))
-         return read_builtin(input, component);
-      return read_varying(input, component,
-                          is_flat(input) ? components() : weights(input, point_of(input, state)));
-   }
-
-   llvm_value interpolate(opcode op, const ir_variable &input, uint32_t component,
-                          const components &where) override
-   {
-      if (!attribute_of(input, component) || is_flat(input))
-         return read_input(input, component);
-      if (op == opcode::interpolate_at_centroid)
-         return read_varying(input, component, weights(input, pixel_point::centroid));
-      return read_varying(input, component,
-                          op == opcode::interpolate_at_sample ? weights_at_sample(input, where[0])
-                                                              : weights_at_offset(input, where));
    }
 
    void discard(llvm_value condition) override
@@ -215,7 +195,12 @@ private:
       }
    }
 
-   components weights(const ir_variable &input, pixel_point point)
+   bool is_varying(const ir_variable &input, uint32_t component) const override
+   {
+      return attribute_of(input, component).has_value();
+   }
+
+   components weights(const ir_variable &input, pixel_point point) override
    {
       const unsigned kind =
          (is_linear(input) ? unsigned(fragment_input::linear_pixel) : 0) + unsigned(point);
@@ -240,7 +225,7 @@ private:
       return {build.bitcast(words[0], build.f32), build.bitcast(words[1], build.f32)};
    }
 
-   components weights_at_sample(const ir_variable &input, llvm_value given)
+   components weights_at_sample(const ir_variable &input, llvm_value given) override
    {
       llvm_value sample =
          build.field(build.convert(given, build.i32), 0, interpolator::sample.count);
@@ -253,7 +238,7 @@ private:
    }
 
    /// The interpolator takes sixteenths of a pixel, from -8 to 7.
-   components weights_at_offset(const ir_variable &input, const components &offset)
+   components weights_at_offset(const ir_variable &input, const components &offset) override
    {
       word_list steps;
       for (llvm_value axis : offset) {
@@ -265,7 +250,8 @@ private:
       return ask_interpolator(input, interpolator_message::slot_offsets, {.payload = steps});
    }
 
-   llvm_value read_varying(const ir_variable &input, uint32_t component, const components &weights)
+   llvm_value read_varying(const ir_variable &input, uint32_t component,
+                           const components &weights) override
    {
       if (input.qualifiers.interpolation == interpolation_mode::per_vertex)
          refuse("a per-vertex input of a fragment shader");
@@ -328,7 +314,7 @@ private:
       return build.add(build.convert(pixel(axis), build.f32), within);
    }
 
-   llvm_value read_builtin(const ir_variable &input, uint32_t component)
+   llvm_value read_builtin(const ir_variable &input, uint32_t component) override
    {
       switch (input.qualifiers.builtin) {
       case builtin_variable::frag_coord: return read_coordinate(component);

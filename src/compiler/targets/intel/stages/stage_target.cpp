@@ -43,7 +43,7 @@ void uniform_region::finish()
 
 stage_target::stage_target(llvm_builder &build, diagnostics &log, const shader_setup &setup,
                            hardware_stage stage)
-   : gpu_target(build, log, target_name), shader_setup(setup)
+   : gpu_target(build, log, target_name, setup.shader.stage), shader_setup(setup)
 {
    metadata.stage = stage;
    metadata.simd_width = simd_width;
@@ -148,24 +148,14 @@ llvm_value stage_target::read_common_input(const ir_variable &input, uint32_t co
    refuse_builtin(*this, shader.stage, input);
 }
 
-components stage_target::effect(const ir_expression &operation,
-                                std::span<const components> operands)
+components stage_target::read_clock(const ir_type *type, bool is_shared)
 {
-   const opcode op = operation.op;
-   if (op >= opcode::subgroup_elect && op <= opcode::quad_swap)
-      return subgroup_operation(operation, operands);
-   if (op == opcode::barrier) {
-      barrier(operation.payload.order);
-      return {};
-   }
-   if (op != opcode::read_clock)
-      refuse(fmt::format("'{}' in a {} shader", info(op).name, info(shader.stage).name));
-   if (memory_scope(operation.payload.number) > memory_scope::subgroup)
+   if (is_shared)
       refuse("a clock that all subgroups share");
    components time;
    for (const uint32_t word : {0, 1})
       time.push_back(call(primitive::clock, build.i32, {build.word(word)}, purity::has_effect));
-   return operation.type->rows == 2 ? time : components{from_words(time, build.i64)};
+   return type->rows == 2 ? time : components{from_words(time, build.i64)};
 }
 
 llvm_value stage_target::begin_write()

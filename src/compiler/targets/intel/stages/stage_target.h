@@ -81,7 +81,7 @@ public:
    components to_words(llvm_value value);
    llvm_value from_words(value_list words, llvm_type type);
    unsigned constant_address_space() const override { return 0; }
-   components effect(const ir_expression &operation, std::span<const components> operands) override;
+   components read_clock(const ir_type *type, bool is_shared) override;
    /// Blocks run in the order in which they are emitted, whatever LLVM takes a loop to be.
    llvm_value opaque_true() override { return nullptr; }
    /// The predicate of a message that changes memory which others see.
@@ -107,7 +107,7 @@ public:
    llvm_value atomic(const memory_place &place, const atomic_call &call) override;
    /// `message` has all but the operation and its data.
    llvm_value send_atomic(message_call message, const atomic_call &call);
-   void barrier(const ir_memory_order &order);
+   void barrier(const ir_memory_order &order) override;
    /// Words that nothing writes, at a multiple of 4 bytes.
    word_list load_constants(const resource &source, llvm_value offset, unsigned count);
 
@@ -118,7 +118,7 @@ public:
 
    // subgroups.cpp
    components subgroup_operation(const ir_expression &operation,
-                                 std::span<const components> operands);
+                                 std::span<const components> operands) override;
    /// Null unless the input is about subgroups.
    llvm_value subgroup_input(builtin_variable input, uint32_t component);
 
