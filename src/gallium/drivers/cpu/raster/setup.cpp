@@ -62,8 +62,11 @@ public:
          if (bounds.is_empty())
             continue;
          primitive &kept = results.emplace_back(model);
-         kept.corners = {positions[a], positions[b], positions[c]};
-         kept.vertices = {vertex(a), vertex(b), vertex(c)};
+         // Braced lists would go through the stack, in stores too narrow to be forwarded.
+         for (uint32_t i = 0; i < 3; i++) {
+            kept.corners[i] = positions[triangle.vertices[i]];
+            kept.vertices[i] = vertex(triangle.vertices[i]);
+         }
          kept.bounds = bounds;
          kept.id = triangle.id;
          kept.is_front_facing = is_front;
