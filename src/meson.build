@@ -101,7 +101,13 @@ codegen_module = shared_library(
   codegen_sources,
   link_with: [host_library, intel_parts, emitter_library],
   dependencies: [core, llvm_parts],
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,--wrap=__cxa_atexit'],
+  link_args: [
+    '-Wl,--exclude-libs,ALL',
+    '-Wl,--gc-sections',
+    '-Wl,--wrap=__cxa_atexit',
+    # LLVM's tables need over 100,000 relocations, which every process reads.
+    cpp.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
+  ],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: private_directory,
