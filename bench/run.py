@@ -330,20 +330,24 @@ def memory_section(bench: Bench) -> None:
 def scaling_section(bench: Bench) -> None:
     program = bench.program("bench/time-tepui")
 
-    def cost(text: str, level: str, folder: Path) -> tuple[float, float]:
-        (folder / "shape.comp").write_text(text)
-        timed, once = (bench.measure([program, level, f"--repeat={repeat}"], ["shape.comp"],
-                                     folder, timeout=60) for repeat in (bench.arguments.repeat, 1))
-        if "shape.comp" not in timed:
+    def run(count: int, level: str, repeat: int, folder: Path) -> Rows:
+        rows = bench.measure([program, level, f"--repeat={repeat}"], [f"{count}.comp"], folder,
+                             timeout=60)
+        if f"{count}.comp" not in rows:
             raise Failure("it does not compile")
-        return timed["shape.comp"]["processor_ms"], once[""]["peak_kilobytes"] / 1024
+        return rows
 
     def compare(name: str, level: str, folder: Path) -> None:
+        for count in (1, 2000, 20000):
+            (folder / f"{count}.comp").write_text(scaling.SHAPES[name](count))
         # What the process holds for the least of shaders would hide the growth.
-        _, idle = cost(scaling.SHAPES[name](1), level, folder)
-        small_ms, small_peak = cost(scaling.SHAPES[name](2000), level, folder)
-        large_ms, large_peak = cost(scaling.SHAPES[name](20000), level, folder)
-        small, large = small_peak - idle, large_peak - idle
+        idle, small, large = (run(count, level, 1, folder)[""]["peak_kilobytes"] / 1024
+                              for count in (1, 2000, 20000))
+        small, large = small - idle, large - idle
+        # The sizes take turns, so that a slow spell of the machine does not fall on one alone.
+        rounds = [[run(count, level, 2, folder)[f"{count}.comp"]["processor_ms"]
+                   for count in (2000, 20000)] for _ in range(4 * bench.arguments.repeat + 1)]
+        small_ms, large_ms = sorted(rounds, key=lambda pair: pair[1] / pair[0])[len(rounds) // 2]
         bench.report(f"{name} {level}: time", large_ms / small_ms,
                      f"{small_ms:.1f} to {large_ms:.1f} ms", at_most=13)
         bench.report(f"{name} {level}: memory", large / small, f"{small:.1f} to {large:.1f} MiB",
