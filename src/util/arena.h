@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <new>
 #include <span>
 #include <string_view>
@@ -9,6 +10,19 @@
 #include <utility>
 
 namespace tepui {
+
+enum class walk_direction : int8_t { backward = -1, forward = 1 };
+
+/// Nodes lie in an arena in about the order of the program. This fetches the memory that a walk
+/// will reach some statements after `node`, which a large shader's passes would otherwise wait for.
+inline void prefetch_past(const void *node, walk_direction direction)
+{
+   if (!node)
+      return;
+   // A prefetch may name any address. Three cache lines hold a typical statement and its trees.
+   for (const ptrdiff_t distance : {2048, 2048 + 64, 2048 + 128})
+      __builtin_prefetch(static_cast<const std::byte *>(node) + distance * ptrdiff_t(direction));
+}
 
 /// A bump allocator. Everything in it is freed at once, and no destructor runs.
 class arena {

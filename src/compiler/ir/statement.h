@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/expression.h"
+#include "util/arena.h"
 
 namespace tepui {
 
@@ -49,6 +50,8 @@ public:
       explicit iterator(ir_statement *first)
          : current(first), following(first ? first->next : first)
       {
+         prefetch_past(current, walk_direction::forward);
+         __builtin_prefetch(following);
       }
       ir_statement &operator*() const { return *current; }
       void operator++() { *this = iterator(following); }

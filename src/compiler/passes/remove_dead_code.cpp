@@ -78,6 +78,8 @@ private:
       /// Of the value that it assigns; 1 for any other live statement.
       uint8_t live_components = 0;
       bool has_dead_operand = false;
+      /// Spares the sweep a look at every statement.
+      bool has_result = false;
    };
 
    struct variable_state {
@@ -110,6 +112,7 @@ private:
    void classify(uint32_t row)
    {
       const ir_statement *statement = statements[row].statement;
+      prefetch_past(statement, walk_direction::forward);
       if (!statement) {
          keep(row);
       } else if (const auto *assign = statement->as<ir_assign>()) {
@@ -118,6 +121,7 @@ private:
          else
             keep(row, all_components(*assign->value->type));
       } else if (const auto *effect = statement->as<ir_effect>()) {
+         rows[row].has_result = effect->result != nullptr;
          if (effect->result)
             add_store(*effect->result, row);
          if (has_side_effects(*effect->operation))
@@ -188,6 +192,7 @@ private:
       ir_statement *statement = statements[row].statement;
       if (!statement)
          return;
+      prefetch_past(statement, walk_direction::backward);
       keep(statements[row].parent);
 
       const auto demand_all = [&](ir_expression *tree) {
@@ -230,8 +235,8 @@ private:
             prune(*tree, is_stored ? rows[row].live_components : all_components(*tree->type));
          });
       }
-      auto *effect = statement ? statement->as<ir_effect>() : nullptr;
-      if (effect && effect->result && variables[effect->result->id].demanded == 0) {
+      auto *effect = rows[row].has_result ? statement->as<ir_effect>() : nullptr;
+      if (effect && variables[effect->result->id].demanded == 0) {
          effect->result = nullptr;
          progress = true;
       }
