@@ -9,12 +9,6 @@
 namespace tepui::gl {
 namespace {
 
-bool is_packed_type(GLenum type)
-{
-   return is_any_of(type, GL_INT_2_10_10_10_REV, GL_UNSIGNED_INT_2_10_10_10_REV,
-                    GL_UNSIGNED_INT_10F_11F_11F_REV);
-}
-
 unsigned bytes_of_type(GLenum type)
 {
    switch (type) {
@@ -96,6 +90,12 @@ void set_packed(context &gl, GLuint index, unsigned count, GLenum type, bool is_
 }
 
 } // namespace
+
+bool is_packed_type(GLenum type)
+{
+   return is_any_of(type, GL_INT_2_10_10_10_REV, GL_UNSIGNED_INT_2_10_10_10_REV,
+                    GL_UNSIGNED_INT_10F_11F_11F_REV);
+}
 
 unsigned attribute_format::bytes() const
 {

@@ -76,6 +76,7 @@ void set_attribute_pointer(context &gl, unsigned slot, const attribute_format &f
                            GLsizei stride, const void *pointer);
 void enable_attribute(context &gl, vertex_array &arrays, unsigned slot, bool is_enabled);
 
+bool is_packed_type(GLenum type);
 /// Whether the device can fetch it. If not, it is VK_FORMAT_UNDEFINED.
 VkFormat device_format_of(const attribute_format &format);
 attribute_value unpack_attribute(const attribute_format &format, const std::byte *source);

@@ -18,9 +18,22 @@ std::optional<unsigned> array_for(const vertex_array &arrays, unsigned slot)
    return is_enabled(slot) ? std::optional(slot) : std::nullopt;
 }
 
+bool is_word_aligned(const attribute_array &array, const array_binding &binding)
+{
+   return ((binding.offset + array.relative_offset) | binding.stride) % 4 == 0;
+}
+
+/// Undefined if the host must convert the array. A GPU faults on a misaligned packed format.
+VkFormat fetched_format(const attribute_array &array, const array_binding &binding)
+{
+   const bool is_misaligned = binding.source && !is_word_aligned(array, binding);
+   return is_misaligned && is_packed_type(array.format.type) ? VK_FORMAT_UNDEFINED
+                                                             : device_format_of(array.format);
+}
+
 bool needs_copy(const attribute_array &array, const array_binding &binding)
 {
-   return binding.source ? device_format_of(array.format) == VK_FORMAT_UNDEFINED
+   return binding.source ? fetched_format(array, binding) == VK_FORMAT_UNDEFINED
                          : binding.is_client;
 }
 
@@ -87,7 +100,7 @@ gallium::vertex_buffer use_array(context &gl, const vertex_array &arrays, unsign
 {
    const attribute_array &array = arrays.attributes[slot];
    const array_binding &binding = arrays.bindings[array.binding];
-   input = {device_format_of(array.format), binding.divisor};
+   input = {fetched_format(array, binding), binding.divisor};
    if (needs_copy(array, binding))
       return upload_array(gl, arrays, slot, range, input);
    if (!binding.source) {
@@ -95,7 +108,7 @@ gallium::vertex_buffer use_array(context &gl, const vertex_array &arrays, unsign
       return {};
    }
    const uint64_t offset = uint64_t(binding.offset) + array.relative_offset;
-   input.alignment = (offset | binding.stride) % 4 ? 1 : 4;
+   input.alignment = is_word_aligned(array, binding) ? 4 : 1;
    return {use_buffer(gl, *binding.source, offset, access::read), uint32_t(binding.stride)};
 }
 
