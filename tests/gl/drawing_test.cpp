@@ -147,6 +147,58 @@ TEST(draws, may_be_pending_when_an_exit_handler_releases_the_context)
    EXPECT_EXIT(draw_and_exit(), testing::ExitedWithCode(0), "");
 }
 
+TEST(attributes, a_packed_one_may_lie_at_any_address)
+{
+   const gl_session session;
+   use_program({{GL_VERTEX_SHADER, R"(#version 450
+                    layout(location = 0) in vec4 given;
+                    out vec4 passed;
+                    void main() { passed = given; gl_Position = vec4(1 / 16.0, 1 / 16.0, 0, 1); })"},
+                {GL_FRAGMENT_SHADER,
+                 "#version 450\nin vec4 passed; out vec4 color; void main() { color = passed; }"}});
+   create_buffer<uint8_t>(GL_ARRAY_BUFFER, {9, 0x00, 0xfc, 0x0f, 0xc0});
+   glEnableVertexAttribArray(0);
+   glVertexAttribPointer(0, 4, GL_UNSIGNED_INT_2_10_10_10_REV, GL_TRUE, 0,
+                         reinterpret_cast<void *>(1));
+   glDrawArrays(GL_POINTS, 0, 1);
+   EXPECT_EQ(pixel_at(8, 8), green);
+}
+
+GLuint create_multisampled_framebuffer()
+{
+   GLuint texture = 0;
+   GLuint framebuffer = 0;
+   glCreateTextures(GL_TEXTURE_2D_MULTISAMPLE, 1, &texture);
+   glTextureStorage2DMultisample(texture, 4, GL_RGBA8, gl_session::size, gl_session::size, GL_TRUE);
+   glCreateFramebuffers(1, &framebuffer);
+   glNamedFramebufferTexture(framebuffer, GL_COLOR_ATTACHMENT0, texture, 0);
+   return framebuffer;
+}
+
+TEST(framebuffers, masked_clears_and_flipped_blits_keep_samples_apart)
+{
+   constexpr int size = gl_session::size;
+   const gl_session session;
+   const GLuint drawn = create_multisampled_framebuffer();
+   const GLuint flipped = create_multisampled_framebuffer();
+   glBindFramebuffer(GL_FRAMEBUFFER, drawn);
+   glClear(GL_COLOR_BUFFER_BIT);
+   glEnable(GL_SAMPLE_MASK);
+   glSampleMaski(0, 0b0100);
+   use_green();
+   draw_screen();
+
+   glColorMask(GL_TRUE, GL_FALSE, GL_FALSE, GL_TRUE);
+   glClearColor(1, 1, 1, 1);
+   glClear(GL_COLOR_BUFFER_BIT);
+   glBlitNamedFramebuffer(drawn, flipped, 0, 0, size, size, 0, size, size, 0, GL_COLOR_BUFFER_BIT,
+                          GL_NEAREST);
+   glBlitNamedFramebuffer(flipped, session.framebuffer, 0, 0, size, size, 0, 0, size, size,
+                          GL_COLOR_BUFFER_BIT, GL_NEAREST);
+   glBindFramebuffer(GL_FRAMEBUFFER, session.framebuffer);
+   EXPECT_EQ(pixel_at(3, 5), (rgba{255, 64, 0, 255}));
+}
+
 TEST(framebuffers, a_clear_obeys_masks_and_the_scissor)
 {
    const gl_session session;

@@ -77,4 +77,14 @@ foreach name, driver : simulated_drivers
   endforeach
 endforeach
 
+# The other OpenGL tests need what the AMD device lacks, such as transform feedback.
+test(
+  'amd-tepui-gl',
+  tepui_run,
+  args: ['--device=amd-sim', gl_tests, '--gtest_filter=attributes.*:framebuffers.*'],
+  env: {'TEPUI_GL_VERSION': '4.6'},
+  depends: [amd_simulator, gl_drivers, codegen_module, egl_manifest_copy],
+  suite: 'amd-sim',
+)
+
 subdir('intel')

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 
 namespace tepui::gallium {
 
@@ -63,6 +64,9 @@ struct image_layout {
 struct image : image_description {
    image_layout layout;
    device_address address = 0;
+   /// The one sample that a copy to or from a buffer reaches, if the image is tiled. With none, it
+   /// reads the first and writes them all.
+   std::optional<uint32_t> copied_sample;
 };
 
 struct image_view {

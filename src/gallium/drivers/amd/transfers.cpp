@@ -26,6 +26,7 @@ constexpr const char *transfer_glsl = R"(#version 460
       ivec4 to;
       ivec4 size;
       ivec2 pitches;
+      int only_sample;
    }};
    int element(ivec3 p) {{ return p.x + p.y * pitches.x + p.z * pitches.y; }}
    #define BINDING layout(binding = 0) uniform
@@ -37,7 +38,8 @@ constexpr const char *transfer_glsl = R"(#version 460
    void main()
    {{
       ivec3 p = ivec3(gl_GlobalInvocationID);
-      for (int i = 0; i < SAMPLES && all(lessThan(p.xy, size.xy)); i++)
+      int first = max(only_sample, 0), count = only_sample < 0 ? SAMPLES : 1;
+      for (int i = first; i < first + count && all(lessThan(p.xy, size.xy)); i++)
          write(p + to.xyz, i, encode(read(p + from.xyz, i)));
    }})";
 
@@ -48,6 +50,7 @@ struct transfer_constants {
    std::array<int32_t, 4> to{};
    std::array<uint32_t, 4> size{};
    std::array<uint32_t, 2> pitches{};
+   int32_t only_sample = -1;
 };
 
 /// Where a shader reads or writes: GLSL that defines `read` or `write`, and its descriptor.
@@ -218,6 +221,8 @@ void copy_with_buffer(recorder &out, const image &whole, device_address buffer,
    transfer_constants constants{.size = box.size,
                                 .pitches = {uint32_t(rows.row_pitch / box.plane.bytes),
                                             uint32_t(rows.slice_pitch / box.plane.bytes)}};
+   if (whole.copied_sample)
+      constants.only_sample = int32_t(*whole.copied_sample);
    (is_upload ? constants.to : constants.from) = box.start;
    if (is_upload)
       run_transfer(out, buffer_source(texels), image_destination(box.view), constants);

@@ -25,8 +25,11 @@ bool is_tiled(slice place, VkImageAspectFlags aspect)
    return place->storage->image.layout.at(aspect, place->level).row_pitch == 0;
 }
 
-texel_rows staged_rows(context &gl, slice place, VkImageAspectFlags aspect, access how)
+texel_rows staged_rows(context &gl, slice place, VkImageAspectFlags aspect, access how,
+                       uint32_t sample)
 {
+   gallium::image tiled = place.image();
+   tiled.copied_sample = sample;
    const format_info &format = place->format->info().plane(aspect);
    const auto staging = std::make_shared<image_storage>();
    staging->memory = gl.device.allocate(packed_bytes(format, place->width, place->height));
@@ -35,12 +38,12 @@ texel_rows staged_rows(context &gl, slice place, VkImageAspectFlags aspect, acce
       .imageExtent = {uint32_t(place->width), uint32_t(place->height), 1}};
    gl.commands.use(place->storage);
    gl.commands.use(staging, access::write);
-   gl.commands.outside_scope().copy(place.image(), staging->memory->address, whole);
+   gl.commands.outside_scope().copy(tiled, staging->memory->address, whole);
    gl.commands.wait_for(*staging, access::read);
    if (how == access::write) {
       gl.commands.use(staging);
       gl.commands.use(place->storage, access::write);
-      gl.commands.outside_scope().copy(staging->memory->address, place.image(), whole);
+      gl.commands.outside_scope().copy(staging->memory->address, tiled, whole);
    }
    texel_rows rows = packed_rows(format, staging->memory->data, place->width);
    rows.staging = staging;
@@ -108,7 +111,7 @@ texel_rows host_rows(context &gl, slice place, VkImageAspectFlags aspect, access
                      uint32_t sample)
 {
    if (is_tiled(place, aspect))
-      return staged_rows(gl, place, aspect, how);
+      return staged_rows(gl, place, aspect, how, sample);
    const image_storage &storage = *place->storage;
    gl.commands.wait_for(storage, how);
    const gallium::level_layout &layout = storage.image.layout.at(aspect, place->level);

@@ -93,8 +93,8 @@ struct slice {
    VkOffset3D offset(int32_t x, int32_t y) const;
 };
 
-/// Its memory, once the device is done with it. This may flush. Of a tiled image it is a copy of
-/// the first sample, which must be written before the next flush, and then goes to every sample.
+/// Its memory, once the device is done with it. This may flush. Of a tiled image it is a copy,
+/// which must be written before the next flush.
 texel_rows host_rows(context &gl, slice place, VkImageAspectFlags aspect, access how,
                      uint32_t sample = 0);
 
